@@ -1,0 +1,3 @@
+from rocksense.cli.main import main
+
+main()

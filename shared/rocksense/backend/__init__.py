@@ -1,0 +1,1 @@
+"""What the services share: settings, database, store, jobs, keys, HTTP errors, logs and metrics."""

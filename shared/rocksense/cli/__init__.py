@@ -1,0 +1,1 @@
+"""The command line. Its modules import anything heavy inside the command that needs it."""

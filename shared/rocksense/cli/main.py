@@ -1,0 +1,44 @@
+"""The ``rocksense`` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from rocksense import __version__
+from rocksense.cli import crack, failure, hits, liability, recordings, servers, tables
+from rocksense.cli.output import say
+from rocksense.errors import RocksenseError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for commands in (servers, recordings, tables, hits):
+    app.add_typer(commands.app)
+app.add_typer(failure.app, name="failure", help="How near is this specimen to failure?", no_args_is_help=True)
+app.add_typer(liability.app, name="liability", help="How liable is this coal to burst?", no_args_is_help=True)
+app.add_typer(crack.app, name="crack", help="Was that crack tensile or shear?", no_args_is_help=True)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"rocksense {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Failure probability, bursting liability and crack type, for rock-mechanics labs and coal mines."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A Windows pipe may have no letter for a sample's name.
+    try:
+        app(prog_name="rocksense")
+    except (RocksenseError, OSError) as error:
+        say(f"Error: {error}", err=True)
+        sys.exit(1)

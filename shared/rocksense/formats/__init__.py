@@ -1,0 +1,1 @@
+"""Files in and out: recordings, tables, units, model files, exports and figures."""

@@ -1,0 +1,1 @@
+"""Whole tasks on files, called by the library, the CLI and the services alike."""
