@@ -1,0 +1,16 @@
+from .headers import match_headers as match_headers
+from .layouts import CLIPS as CLIPS
+from .layouts import CURVES as CURVES
+from .layouts import INDICES as INDICES
+from .layouts import LOAD_LOG as LOAD_LOG
+from .layouts import SPECIMENS as SPECIMENS
+from .layouts import Column as Column
+from .layouts import Layout as Layout
+from .options import LoadLogOptions as LoadLogOptions
+from .options import TableOptions as TableOptions
+from .reader import read_frame as read_frame
+from .reader import read_table as read_table
+from .table import ColumnReading as ColumnReading
+from .table import LeftOut as LeftOut
+from .table import RowError as RowError
+from .table import Table as Table
