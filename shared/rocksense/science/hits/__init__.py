@@ -1,0 +1,1 @@
+"""Classic acoustic-emission hits: finding them, measuring them, and their statistics."""
