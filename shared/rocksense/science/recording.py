@@ -23,8 +23,8 @@ class Channel:
     """One sensor.
 
     A stored sample times ``scale`` is in ``unit``. The unit "V" always means volts at the sensor; a channel in any
-    other unit ("full scale", "unknown") is uncalibrated. ``clip_level`` is the magnitude, in ``unit``, at which the
-    recorder saturates, where that is known.
+    other unit ("full scale", "V at the recorder", "unknown") is uncalibrated. ``clip_level`` is the magnitude, in
+    ``unit``, at which the recorder saturates, where that is known.
     """
 
     name: str
@@ -95,6 +95,10 @@ class ContinuousRecording(_Header):
     sample_rate_hz: float
     segments: tuple[Segment, ...]
     read: Callable[[int, int], NDArray[Any]]
+    #: The recorder's own clock at time zero, where the file has it. It places numbered parts against each other.
+    origin_s: float | None = None
+    #: What the header promised beyond the end of a file that was cut short.
+    lost_s: float = 0.0
 
     @property
     def samples(self) -> int:
