@@ -7,10 +7,21 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["tests.server_fixtures"]
+
 settings.register_profile(
     "quick", max_examples=40, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a fixture which is slow to build go to the same worker: by the suite, or else by file."""
+    for item in items:
+        server = getattr(item, "callspec", None) and item.callspec.params.get("server")
+        group = server or ("suite" if "suite" in item.fixturenames else item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")

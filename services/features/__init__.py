@@ -1,1 +1,1 @@
-"""The features service."""
+"""Workers that make the heavy passes over recordings, a chunk at a time."""

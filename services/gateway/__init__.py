@@ -1,1 +1,1 @@
-"""The gateway service."""
+"""The only public port: keys, limits, routing, jobs and the OpenAPI document."""

@@ -1,1 +1,1 @@
-"""The ingest service."""
+"""Uploads, files, specimens and previews."""

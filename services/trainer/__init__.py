@@ -1,1 +1,1 @@
-"""The trainer service."""
+"""Training, validation and the model registry."""

@@ -9,6 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Client": "backend.client",
     "InputError": "errors",
     "RocksenseError": "errors",
     "ProbitGPClassifier": "science.crack.gaussian_process",

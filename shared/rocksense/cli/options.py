@@ -16,7 +16,9 @@ Export = Annotated[Path | None, typer.Option("--output", "-o", help="Save the re
 Figures = Annotated[Path | None, typer.Option("--figures", help="Save the result's figures in this folder.")]
 ModelIn = Annotated[Path, typer.Option("--model", help="A model file made by `train`.")]
 ModelOut = Annotated[Path, typer.Option("--output", "-o", help="Where to save the model file.")]
-RecordingFiles = Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="A recording, or its numbered parts.")]
+RecordingFiles = Annotated[
+    list[Path], typer.Argument(metavar="RECORDING...", help="A recording, or its numbered parts.")
+]
 
 
 def _parameters(group: Any) -> Iterator[inspect.Parameter]:
@@ -70,7 +72,9 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def call(**given: Any) -> None:
-        command(**{name: given[name] for name in plain}, **{name: _gather(each, given) for name, each in groups.items()})
+        command(
+            **{name: given[name] for name in plain}, **{name: _gather(each, given) for name, each in groups.items()}
+        )
 
     parameters = expanded | plain
     ordered = [*plain.values(), *(each for name, each in expanded.items() if name not in plain)]

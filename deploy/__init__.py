@@ -1,0 +1,1 @@
+"""Running the suite without containers, for the tests and the benchmarks."""

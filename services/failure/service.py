@@ -1,0 +1,3 @@
+from rocksense.backend.service import Service
+
+SERVICE = Service.of("failure")

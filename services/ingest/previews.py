@@ -1,0 +1,1 @@
+"""Routes that show how an uploaded file is understood."""

@@ -1,0 +1,1 @@
+"""Long work, kept in the jobs table so that nothing accepted is lost."""
