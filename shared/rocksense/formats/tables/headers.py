@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from rocksense.errors import InputError
 from rocksense.formats.tables.layouts import Column, Layout
-from rocksense.formats.units import is_usual_unit
+from rocksense.formats.units import factor, is_usual_unit
 
 _LONGEST_HEADER = 120
 _MOST_LISTED = 20
@@ -38,18 +38,21 @@ def bare_unit(text: str) -> str | None:
     return None if unit.casefold() in ("", ".", "-", "–", "—", "1", "none", "dimensionless", "无", "无量纲") else unit
 
 
-@cache
+@lru_cache(maxsize=256)
 def _ranks(column: Column) -> dict[str, int]:
     ranks = {squash(name): rank for rank, name in enumerate(column.fallbacks, 1)}
     return ranks | dict.fromkeys(map(squash, column.names or (column.key,)), 0)
 
 
-def _splits(header: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=4096)
+def _splits(header: str) -> list[tuple[str, str]]:
     """Each way to cut a header into a squashed name and the rest."""
-    name = ""
-    for word in _WORD.finditer(header):
+    text = unicodedata.normalize("NFKC", header).strip()
+    name, splits = "", []
+    for word in _WORD.finditer(text):
         name += word.group().casefold()
-        yield name, header[word.end() :]
+        splits.append((name, text[word.end() :]))
+    return splits
 
 
 def _stated_unit(header: str) -> str | None:
@@ -64,11 +67,10 @@ def _stated_unit(header: str) -> str | None:
 
 def _read(column: Column, position: int, header: str) -> Match | None:
     """The best reading of a header as this column: its name, perhaps a second one such as its symbol, and a unit."""
-    text = unicodedata.normalize("NFKC", header).strip()
-    if len(text) > _LONGEST_HEADER:
+    if len(header) > _LONGEST_HEADER:
         return None
     ranks, readings = _ranks(column), []
-    for name, rest in _splits(text):
+    for name, rest in _splits(header):
         if name not in ranks:
             continue
         for tail in [rest, *(after for second, after in _splits(rest) if second in ranks)]:
@@ -140,7 +142,9 @@ def match_headers(
             code="missing_column",
         )
     for key, (first, *others) in found.items():
-        if others and not layout[key].names_row:
+        # "Load (kN)" beside "Load (lbf)" is one quantity written twice.
+        twice = first.unit and all(each.unit and factor(each.unit, first.unit) not in (None, 1) for each in others)
+        if others and not twice and not layout[key].names_row:
             raise InputError(
                 f"{name} has more than one column for {key}: {first.header!r} and {others[0].header!r}. "
                 f"Choose with {layout.option('column', key)}.",

@@ -33,18 +33,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    """With ``own_options``, messages name `--load-unit` in place of `--unit load=`."""
+    """A ``series`` is a machine's log: its times may be a clock's, and it has options such as `--load-unit`."""
 
     name: str
     columns: tuple[Column, ...]
-    own_options: bool = False
+    series: bool = False
 
     def __getitem__(self, key: str) -> Column:
         return {column.key: column for column in self.columns}[key]
 
     def option(self, what: Literal["column", "unit"], key: str) -> str:
         """How a message spells the option that sets a column's header or unit."""
-        return f"`--{key}-{what}`" if self.own_options else f"`--{what}` {key}={'HEADER' if what == 'column' else 'UNIT'}"
+        return f"`--{key}-{what}`" if self.series else f"`--{what}` {key}={'HEADER' if what == 'column' else 'UNIT'}"
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -232,7 +232,7 @@ LOAD_LOG = Layout(
             units=("mm", "strain"),
         ),
     ),
-    own_options=True,
+    series=True,
 )
 
 LAYOUTS = {layout.name: layout for layout in (INDICES, SPECIMENS, CLIPS, CURVES, LOAD_LOG)}

@@ -1,0 +1,210 @@
+"""Delimited text: its encoding, the ways to split it, and its cells."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO
+
+import polars as pl
+
+from rocksense.errors import InputError, LimitError
+from rocksense.formats.source import Source
+from rocksense.formats.tables.grid import FAULT, HEAD_ROWS, Grid, Region
+from rocksense.formats.tables.limits import MAX_CELLS, MAX_LINE, MAX_ROWS, cells_allowed, check_shape
+
+SPACES = " "
+_SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
+# Among all encodings, a few Chinese words are as likely to pass for Korean. These are the ones that Excel saves.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_BLOCK = 2**16
+_HEAD_CHARACTERS = 2**18
+_BATCH_CELLS = 2**18
+# polars would unpack these without limit.
+_COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")
+
+
+def _telling_lines(file: BinaryIO) -> bytes:
+    """The first block of whole lines that is not plain ASCII, since only such lines tell encodings apart."""
+    while block := file.read(_BLOCK) + file.readline(MAX_LINE):
+        if not block.isascii():
+            # UTF-16 has two bytes to a line end.
+            return block[:-1] if len(block) % 2 and block.endswith(b"\n") else block
+    return b""
+
+
+def encoding_of(source: Source, encoding: str | None = None) -> str:
+    """Python's name for a text file's encoding: the one given, or charset-normalizer's choice."""
+    if encoding is None:
+        with source.open() as file:
+            sample = _telling_lines(file)
+        if not sample:
+            return "utf-8"
+        from charset_normalizer import from_bytes
+
+        best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+        if best is None:
+            raise _not_text(source.name)
+        encoding = best.encoding
+    try:
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except (LookupError, ValueError) as error:
+        raise InputError(f"`--encoding` {encoding!r} is no text encoding.", code="bad_encoding") from error
+
+
+def _not_text(name: str, encoding: str | None = None) -> InputError:
+    return InputError(
+        f"{name} is not a table{f' in {encoding}' if encoding else ''}. Tables are CSV, TSV, XLSX, XLS, JSON or "
+        "Parquet; if this is text, give its `--encoding`.",
+        code="not_a_table",
+    )
+
+
+def decode(source: Source, encoding: str) -> str:
+    with source.open() as file:
+        try:
+            return file.read().decode(encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise _not_text(source.name, encoding) from error
+
+
+def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """Each record's cells. Between SPACES, a header's words stay together where wider gaps part the columns."""
+    if separator != SPACES:
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return map(_split_at_spaces, lines)
+
+
+def _split_at_spaces(line: str) -> list[str]:
+    line = line.strip().removeprefix("#").lstrip()
+    if line[-1:].isdigit() or line[:1] in "([":
+        return line.split()
+    return re.split(r"\s{2,}|\t", line) if "  " in line else re.split(r"\s(?![(\[])", line)
+
+
+@dataclass(frozen=True)
+class _Text:
+    source: Source
+    encoding: str
+    separator: str
+    #: The first lines, which are all of them in a small file.
+    opening: list[str]
+    small: bool
+
+    def body(self, region: Region) -> pl.DataFrame:
+        cells = cells_allowed(self.source.size, MAX_CELLS)
+        check_shape(self.source.name, 0, region.width)
+        most = min(MAX_ROWS, cells // region.width)
+        frame = None if self.small else self._regular(region, most + 1)
+        if frame is None:
+            frame = self._careful(region, most + 1)
+        check_shape(self.source.name, len(frame), region.width, cells)
+        return frame
+
+    def _opener(self) -> Callable[[], BinaryIO]:
+        if self.encoding in ("utf-8", "utf-8-sig"):
+            return self.source.open
+        content = decode(self.source, self.encoding).encode(errors="replace")
+        return lambda: io.BytesIO(content)
+
+    def _regular(self, region: Region, most: int) -> pl.DataFrame | None:
+        """polars' reading of a file whose rows all have the header's cells; None for any other."""
+        if self.separator == SPACES or not self.separator.isascii():
+            return None
+        records = csv.reader(self.opening, delimiter=self.separator, skipinitialspace=True)
+        list(islice(records, region.start))
+        skipped = self.opening[: records.line_num]
+        if any(line.endswith("\r") for line in skipped) or self.opening[0].encode().startswith(_COMPRESSED):
+            return None
+        opener = self._opener()
+        for numeric in (region.numeric, frozenset()):
+            with suppress(pl.exceptions.PolarsError), opener() as file:
+                frame = pl.read_csv(
+                    file,
+                    has_header=False,
+                    separator=self.separator,
+                    skip_lines=len(skipped),
+                    schema={str(at): pl.Float64 if at in numeric else pl.String for at in range(region.width)},
+                    n_rows=most,
+                )
+                break
+        else:
+            return None
+        if region.least and frame[str(region.least - 1)].has_nulls():
+            # polars pads a short row in silence. Only the count of separators tells it from one with empty cells.
+            with opener() as file:
+                count = file.read().count(self.separator.encode()) - "".join(skipped).count(self.separator)
+            filled = frame.select(pl.any_horizontal(pl.all().is_not_null()).sum()).item()
+            if count not in (len(frame) * (region.width - 1), filled * (region.width - 1)):
+                return None
+        return frame
+
+    def _lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(self.source.open(), self.encoding, newline="") as file:
+            while line := file.readline(MAX_LINE):
+                if len(line) == MAX_LINE:
+                    raise LimitError(f"{self.source.name} has a line of over {MAX_LINE:,} characters.")
+                yield line
+
+    def _careful(self, region: Region, most: int) -> pl.DataFrame:
+        """Python's reading, which forgives stray quotes and shows each row's length."""
+        lines = self.opening if self.small else self._lines()
+        records = islice(split_lines(lines, self.separator), region.start, region.start + most)
+        schema = dict.fromkeys([*map(str, range(region.width)), FAULT], pl.String)
+        fitted = (self._fit(row, number, region) for number, row in enumerate(records, region.start + 1))
+        batches = [pl.DataFrame(schema=schema)]
+        try:
+            while batch := list(islice(fitted, _BATCH_CELLS // region.width)):
+                batches.append(pl.DataFrame(dict(zip(schema, zip(*batch, strict=True), strict=True)), schema=schema))
+        except UnicodeError as error:
+            raise _not_text(self.source.name, self.encoding) from error
+        except csv.Error as error:
+            raise InputError(
+                f"{self.source.name} has a quote that is never closed, or a cell of over "
+                f"{csv.field_size_limit():,} characters.",
+                code="bad_table",
+            ) from error
+        return pl.concat(batches)
+
+    def _fit(self, row: list[str], number: int, region: Region) -> list[str | None]:
+        """A row of the header's width, and then its fault."""
+        if "\n" in (joined := "".join(row)) or "\r" in joined:
+            further = (line for cell in row for line in cell.splitlines()[1:])
+            if any(line.count(self.separator) >= max(1, region.width - 1) for line in further):
+                raise InputError(
+                    f"{self.source.name}: row {number} opens a quote that swallows the rows after it.", code="bad_table"
+                )
+        if len(row) == region.width:
+            return [*row, None]
+        # Between spaces an empty cell leaves no trace, so any short row has lost its alignment.
+        short = len(row) < (region.width if self.separator == SPACES else region.least)
+        wrong = short or "".join(row[region.width :]).strip()
+        fault = f"it has {len(row)} cells, and the header has {region.width}" if wrong else None
+        return [*row[: region.width], *[None] * (region.width - len(row)), fault]
+
+
+def text_grids(source: Source, encoding: str | None = None) -> list[Grid]:
+    """The text split by each separator that it may use. The right one is the one that gives a header."""
+    encoding = encoding_of(source, encoding)
+    try:
+        with io.TextIOWrapper(source.open(), encoding, newline="") as file:
+            opening = file.read(_HEAD_CHARACTERS)
+    except UnicodeError as error:
+        raise _not_text(source.name, encoding) from error
+    if opening.count("\0") > 2 + len(opening) / 10 or re.search("[\ud800-\udfff]", opening):
+        raise _not_text(source.name)
+    lines = list(io.StringIO(opening.removeprefix("\ufeff"), newline=""))
+    grids = []
+    for separator in _SEPARATORS:
+        if separator == ";" or separator in opening:
+            head: list[list[str]] = []
+            with suppress(csv.Error):
+                head.extend([cell.strip() for cell in row] for row in islice(split_lines(lines, separator), HEAD_ROWS))
+            body = _Text(source, encoding, separator, lines, len(opening) < _HEAD_CHARACTERS).body
+            grids.append(Grid(format="text", head=head, body=body, encoding=encoding, separator=separator))
+    return grids
