@@ -1,0 +1,100 @@
+"""Training of the monotone model. Its weights are shrunk toward the vote's, by an amount chosen on inner folds."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from rocksense.science.liability.folds import deal_folds
+from rocksense.science.liability.monotone import MonotoneModel
+from rocksense.science.liability.standard import LIMITS, WEIGHT_TENTHS, Codes, Floats, cell_number, steps_passed
+
+# Knots on a log scale on which an index's two limits are 0 and 1. Those between and beyond let a table whose grades
+# follow other limits be learnt.
+_POSITIONS = np.array([-1, -0.5, 0, 0.5, 1, 1.5, 2])
+_AT_LIMIT = np.isin(_POSITIONS, (0, 1))
+KNOTS = (LIMITS[:, :1] * (LIMITS[:, 1:] / LIMITS[:, :1]) ** _POSITIONS).round(2)
+#: A freer candidate must beat a plainer one by this much held-out log loss, summed over the rows.
+_WORTH_NATS = 1.0
+#: Half of the vote's weight is enough for the more dangerous side, so the prior's border lies between 0.4 and 0.5. The
+#: vote never calls an even split none, and a prior that sat on the fence would, even with two indices strong.
+_CAUTION = 0.05
+
+
+class Shrinkage(NamedTuple):
+    """``penalty`` pulls the weights toward the vote's times ``gain``; ``extra_knots`` frees the knots off the limits."""
+
+    extra_knots: bool
+    penalty: float
+    gain: float
+
+
+CANDIDATES = [Shrinkage(*each) for each in product((False, True), (3.0, 0.3, 0.03), (10.0, 20.0))]  # Plainest first.
+
+
+@numba.njit(cache=True, nogil=True)
+def _descend(design: Floats, counts: Floats, hits: Floats, prior: Floats, penalties: Floats) -> Floats:
+    """Penalised logistic regression by coordinate Newton steps. All weights but the first stay non-negative."""
+    weights = prior.copy()
+    odds = np.ones(len(counts))
+    for column in range(len(weights)):
+        odds *= np.exp(design[column] * weights[column])
+    for _ in range(2000):
+        largest = 0.0
+        for column in np.flatnonzero(np.isfinite(penalties)):
+            slope, curvature = penalties[column] * (weights[column] - prior[column]), penalties[column]
+            for cell in range(len(counts)):
+                entry, chance = design[column, cell], 1 - 1 / (1 + odds[cell])
+                slope += entry * (counts[cell] * chance - hits[cell])
+                curvature += entry * entry * counts[cell] * chance * (1 - chance)
+            step = -min(1.0, max(-1.0, slope / curvature))
+            if column:
+                step = max(step, -weights[column])
+            if step:
+                weights[column] += step
+                # Every entry of a column has the same size, so one exponential serves all cells.
+                factor = np.exp(step * abs(design[column, 0]))
+                for cell in range(len(counts)):
+                    odds[cell] *= factor if design[column, cell] > 0 else 1 / factor
+                largest = max(largest, abs(step))
+        if largest < 1e-5:
+            break
+    return weights
+
+
+def _fit_head(design: Floats, counts: Floats, hits: Floats, head: int, shrinkage: Shrinkage) -> Floats:
+    prior = shrinkage.gain * np.append(_CAUTION, np.outer(WEIGHT_TENTHS / 10, head == _POSITIONS))
+    stiffness = np.tile(np.where(_AT_LIMIT, 1.0, 10.0 if shrinkage.extra_knots else np.inf), 4)
+    return _descend(design, counts, hits, prior, shrinkage.penalty * np.append(1.0, stiffness))
+
+
+def fit_monotone(values: Floats, grades: Codes, *, folds: int, seed: int) -> tuple[MonotoneModel, list[Shrinkage]]:
+    """The model, and the shrinkage chosen for each of its two parts. Rows that share a cell are fitted as one."""
+    steps = steps_passed(values, KNOTS)
+    _, examples, cell_of_row = np.unique(
+        cell_number(steps, len(_POSITIONS) + 1), return_index=True, return_inverse=True
+    )
+    cells = steps[:, examples]
+    reached = cells[:, None, :] > np.arange(len(_POSITIONS))[:, None]
+    design = np.vstack([np.ones(cells.shape[1]), reached.reshape(-1, cells.shape[1]) - 0.5]).copy(order="C")
+    fold = deal_folds(grades, folds, seed)
+
+    def tally(rows: np.ndarray) -> Floats:
+        """Of these rows, how many each fold has in each cell."""
+        return np.array([np.bincount(cell_of_row, rows & (fold == each), design.shape[1]) for each in range(folds)])
+
+    counts = tally(np.ones(len(grades), bool))
+    fitted, chosen = [], []
+    for head in range(2):
+        hits = tally(grades > head)
+        all_counts, all_hits = counts.sum(axis=0), hits.sum(axis=0)
+        losses = np.zeros(len(CANDIDATES))
+        for (number, shrinkage), (held, held_hits) in product(enumerate(CANDIDATES), zip(counts, hits, strict=True)):
+            logits = _fit_head(design, all_counts - held, all_hits - held_hits, head, shrinkage) @ design
+            losses[number] += held @ np.logaddexp(0, logits) - held_hits @ logits
+        chosen.append(CANDIDATES[int(np.argmax(losses <= losses.min() + _WORTH_NATS))])
+        fitted.append(_fit_head(design, all_counts, all_hits, head, chosen[-1]))
+    biases, weights = np.array(fitted)[:, 0], np.array(fitted)[:, 1:].reshape(2, *KNOTS.shape)
+    # Rounding makes the file the same on machines whose last digits differ.
+    return MonotoneModel(KNOTS, weights.round(3) + 0.0, (biases - weights.sum(axis=(1, 2)) / 2).round(3)), chosen

@@ -1,0 +1,17 @@
+from .description import describe as describe
+from .grading import grade as grade
+from .grading import grade_columnar as grade_columnar
+from .grading import grade_rows as grade_rows
+from .grading import rule as rule
+from .model import default_model as default_model
+from .printed_table import read_standard as read_standard
+from .printed_table import standard_table as standard_table
+from .rulings import append_ruling as append_ruling
+from .rulings import read_rulings as read_rulings
+from .settings import CompareSettings as CompareSettings
+from .settings import GradeSettings as GradeSettings
+from .settings import Labels as Labels
+from .settings import TrainSettings as TrainSettings
+from .settings import Tuning as Tuning
+from .training import compare as compare
+from .training import train as train

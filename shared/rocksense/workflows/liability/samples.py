@@ -1,0 +1,109 @@
+"""Samples to grade, from a table, from a request's rows, or as the means of groups."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rocksense.errors import InputError
+from rocksense.formats.tables import INDICES as INDEX_TABLE
+from rocksense.formats.tables import RowError, Table, read_frame
+from rocksense.science.liability.standard import INDICES, Codes, Floats
+from rocksense.workflows.liability.columns import Columns
+
+LARGEST_INDEX = 1e12
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Each index lies from ``low`` to ``high``, shape (4, samples). ``carried`` goes into the result as it is."""
+
+    rows: Codes
+    low: Floats
+    high: Floats
+    carried: Columns = field(default_factory=dict)
+    errors: list[RowError] = field(default_factory=list)
+
+
+def from_table(table: Table) -> Samples:
+    values = np.array([table.numbers[key] for key in INDICES])
+    bounds = np.array([table.bounds[key] for key in INDICES])
+    low = high = values = np.minimum(values, LARGEST_INDEX)
+    if bounds.any() or np.isnan(values).any():
+        # ">500" leaves 500 itself out, which matters because 500 is a limit.
+        low = np.nan_to_num(np.where(bounds > 0, np.nextafter(values, np.inf), np.where(bounds < 0, 0, values)))
+        high = np.where(bounds < 0, np.nextafter(values, 0), np.where((bounds > 0) | np.isnan(values), np.inf, values))
+    return Samples(table.rows, low, high, dict(table.texts.to_dict()), table.errors)
+
+
+def _plain_numbers(records: Sequence[Mapping[str, Any]]) -> Floats | None:
+    """The indices, if every one is a number that needs no word said about it."""
+    try:
+        cells = list(chain.from_iterable(map(itemgetter(*INDICES), records)))
+        if not set(map(type, cells)) <= {int, float}:
+            return None
+        values = np.array(cells, np.float64)
+    except (KeyError, OverflowError):
+        return None
+    return values.reshape(-1, 4).T.copy() if values.min() >= 0 and values.max() <= LARGEST_INDEX else None
+
+
+def from_records(records: Sequence[Mapping[str, Any]]) -> Samples:
+    """Rows with the four indices' keys. Unless all are plain numbers, they are read as a file's cells would be."""
+    if not records:
+        raise InputError("There are no rows to grade.", code="empty_table")
+    if (values := _plain_numbers(records)) is not None:
+        return Samples(np.arange(1, len(records) + 1), values, values)
+    if missing := [key for key in INDICES if not any(key in record for record in records)]:
+        raise InputError(
+            f"No row has {', '.join(missing)}. Give null where it was not measured.", code="missing_column"
+        )
+    cells = {key: [None if (cell := record.get(key)) is None else str(cell) for record in records] for key in INDICES}
+    # With a number in it, a row of nulls is not an empty line, and so gets its answer.
+    frame = pl.DataFrame(cells, dict.fromkeys(INDICES, pl.String)).with_row_index("position")
+    samples = from_table(read_frame(frame, INDEX_TABLE, name="The request"))
+    return Samples(samples.rows, samples.low, samples.high, errors=samples.errors)
+
+
+def by_group(samples: Samples, groups: pl.Series) -> Samples:
+    """Each group's means, with counts and standard deviations, in order of first appearance.
+
+    An empty cell does not count. A bound does, and makes the mean a range.
+    """
+    named = groups.is_not_null().to_numpy()
+    errors = [
+        RowError(
+            row=row, column=groups.name, value="", message=f"Row {row}: {groups.name} is empty, so it is in no group."
+        )
+        for row in samples.rows[~named].tolist()
+    ]
+    groups = groups.drop_nulls()
+    first = groups.arg_unique().sort().to_numpy()
+    names = groups.gather(first)
+    group = groups.cast(pl.Enum(names)).to_physical().to_numpy()
+    low, high = samples.low[:, named], samples.high[:, named]
+    given = (low > 0) | np.isfinite(high)
+
+    def total(cells: np.ndarray) -> Floats:
+        return np.array([np.bincount(group, each, len(names)) for each in np.where(given, cells, 0)], np.float64)
+
+    counts, bounded = total(given), total(low != high) > 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # Rounding keeps the mean of 4.9 and 5.1 on the limit of 5, and the nudge keeps that of ">500" past 500.
+        least, most = (total(low) / counts).round(9), (total(high) / counts).round(9)
+        least = np.where(np.isposinf(most), np.nextafter(least, np.inf), least)
+        most = np.where(total(low == 0) * bounded > 0, np.nextafter(most, 0), most)
+        deviations = np.sqrt(total((low - least[:, group]) ** 2) / (counts - 1)).round(9)
+    deviations[bounded | (counts < 2)] = np.nan
+    carried: Columns = {
+        groups.name: names,
+        "specimens": np.bincount(group, minlength=len(names)),
+        "counts": dict(zip(INDICES, counts.astype(np.int64), strict=True)),
+        "standard_deviations": dict(zip(INDICES, deviations, strict=True)),
+    }
+    errors = sorted(samples.errors + errors, key=itemgetter("row"))
+    return Samples(samples.rows[named][first], np.nan_to_num(least), np.where(counts, most, np.inf), carried, errors)

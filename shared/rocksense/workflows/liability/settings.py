@@ -1,0 +1,102 @@
+"""Settings of the bursting-liability workflows. Light: the CLI imports this to start."""
+
+from dataclasses import dataclass, field
+from math import pi
+from typing import Literal, get_args
+
+from rocksense.errors import InputError
+from rocksense.science.liability.methods import METHODS, Method, Tuning
+
+__all__ = ["CompareSettings", "Grade", "GradeSettings", "Labels", "Numerals", "Shape", "TrainSettings", "Tuning"]
+
+Grade = Literal["strong", "weak", "none"]
+Numerals = Literal["I=strong", "I=none"]
+_NUMERALS = {
+    "description": "Which way grades written I, II, III or 1, 2, 3 run. Reports differ, so it is never guessed."
+}
+_BY = {"description": "Grade the means of each group of specimens that share this column's value, such as a seam."}
+
+
+def _check_choice(option: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"`--{option}` is one of: {', '.join(choices)}.", code="bad_setting")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradeSettings:
+    """Grading."""
+
+    by: str | None = field(default=None, metadata=_BY)
+    numerals: Numerals | None = field(default=None, metadata=_NUMERALS)
+    key_column: str | None = field(
+        default=None, metadata={"description": "The column that rulings name a row by. The sample's name, if not set."}
+    )
+
+    def __post_init__(self) -> None:
+        if self.numerals is not None:
+            _check_choice("numerals", self.numerals, get_args(Numerals))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels:
+    """Graded rows to learn from."""
+
+    grade_column: str | None = field(default=None, metadata={"description": "The column of the known grades."})
+    numerals: Numerals | None = field(default=None, metadata=_NUMERALS)
+    with_published: bool = field(default=False, metadata={"description": "Add the 95 published rows to the table's."})
+
+    def __post_init__(self) -> None:
+        if self.numerals is not None:
+            _check_choice("numerals", self.numerals, get_args(Numerals))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainSettings(Labels, Tuning):
+    """Training."""
+
+    method: Method = field(default="monotone", metadata={"description": "The default model's kind, or an SVM."})
+
+    def __post_init__(self) -> None:
+        Labels.__post_init__(self)
+        Tuning.__post_init__(self)
+        _check_choice("method", self.method, METHODS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareSettings(Labels, Tuning):
+    """Comparing."""
+
+    method: tuple[str, ...] = field(
+        default=(), metadata={"description": f"Compare only these with the vote: {', '.join(METHODS)}."}
+    )
+
+    def __post_init__(self) -> None:
+        Labels.__post_init__(self)
+        Tuning.__post_init__(self)
+        for method in self.method:
+            _check_choice("method", method, METHODS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """The specimen. A cylinder has a diameter, and a prism a width and a depth."""
+
+    diameter_mm: float | None = field(default=None, metadata={"description": "Diameter of a cylinder."})
+    width_mm: float | None = field(default=None, metadata={"description": "One side of a prism's loaded face."})
+    depth_mm: float | None = field(default=None, metadata={"description": "The other side; the width, if not given."})
+    height_mm: float | None = field(default=None, metadata={"description": "Length along the load."})
+
+    def __post_init__(self) -> None:
+        for name, size in vars(self).items():
+            if size is not None and not 1 <= size <= 10_000:
+                raise InputError(f"`--{name.replace('_', '-')}` must be from 1 to 10,000 mm.", code="bad_setting")
+        if self.diameter_mm and (self.width_mm or self.depth_mm):
+            raise InputError(
+                "Give `--diameter-mm` for a cylinder or `--width-mm` for a prism, not both.", code="bad_setting"
+            )
+
+    @property
+    def area_mm2(self) -> float | None:
+        if self.diameter_mm:
+            return pi * self.diameter_mm**2 / 4
+        return self.width_mm and self.width_mm * (self.depth_mm or self.width_mm)
