@@ -1,3 +1,4 @@
 from rocksense.backend.service import Service
+from rocksense.services.crack import clips, labels, predictions
 
-SERVICE = Service.of("crack")
+SERVICE = Service.of("crack", predictions, clips, labels)

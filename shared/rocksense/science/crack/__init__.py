@@ -1,0 +1,1 @@
+"""Crack type from sound (Applied Sciences 13:7654): events, spectrograms, ResNet-18 and a Gaussian process."""

@@ -1,0 +1,1 @@
+"""Seeded simulators, for the demo and the tests. They prove no accuracy."""

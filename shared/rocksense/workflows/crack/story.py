@@ -1,0 +1,113 @@
+"""A test's events set against its load curve: stages, and the shares of the two classes in each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rocksense.errors import InputError
+from rocksense.formats.load_log import LoadLog
+from rocksense.science.crack.settings import StorySettings
+from rocksense.science.crack.shares import wilson_interval
+from rocksense.science.crack.stages import STAGES, find_stage_ends
+from rocksense.science.recording import Floats
+from rocksense.workflows.crack.results import LoadCurve, Shares, Stage, Verdict
+
+_DRAWN_POINTS = 1000
+_NAMES = (*STAGES, "post-peak")
+
+
+def counted(verdict: Verdict) -> bool:
+    return not (verdict["uncertain"] or verdict["unfamiliar"])
+
+
+def shares_of(verdicts: Sequence[Verdict]) -> Shares:
+    sure = [each["probability"] >= 0.5 for each in verdicts if counted(each)]
+    positive, other, unfamiliar = sum(sure), len(sure) - sum(sure), sum(each["unfamiliar"] for each in verdicts)
+    (positive_low, positive_high), (other_low, other_high) = (
+        wilson_interval(count, len(sure)) if sure else (None, None) for count in (positive, other)
+    )
+    return Shares(
+        events=len(verdicts),
+        positive=positive,
+        other=other,
+        uncertain=len(verdicts) - len(sure) - unfamiliar,
+        unfamiliar=unfamiliar,
+        positive_share=positive / len(sure) if sure else None,
+        positive_share_low=positive_low,
+        positive_share_high=positive_high,
+        other_share=other / len(sure) if sure else None,
+        other_share_low=other_low,
+        other_share_high=other_high,
+    )
+
+
+@dataclass(frozen=True)
+class Loading:
+    """A load log on the recording's clock, with the load positive toward its peak."""
+
+    log: LoadLog
+    clock_offset_s: float
+    time_s: Floats
+    load: Floats
+    peak: int
+
+    def curve(self, area_mm2: float | None) -> LoadCurve:
+        rows = np.union1d(np.linspace(0, len(self.load) - 1, _DRAWN_POINTS).astype(int), [self.peak])
+        moved = self.log.displacement
+        load, unit = self.load, self.log.load.unit
+        if area_mm2 is not None:
+            load, unit = self.log.stress_mpa(area_mm2) * np.sign(self.load @ self.log.load.values), "MPa"
+        return LoadCurve(
+            time_s=self.time_s[rows].tolist(),
+            load=load[rows].tolist(),
+            load_unit=unit,
+            displacement=moved.values[rows].tolist() if moved else None,
+            displacement_unit=moved.unit if moved else None,
+            clock_offset_s=self.clock_offset_s,
+        )
+
+    def stage_ends(self, notes: list[str]) -> list[float]:
+        """Four times, the last the peak; none if the curve shows no stages."""
+        before = slice(0, self.peak + 1)
+        deformation = self.log.displacement.values if self.log.displacement else self.time_s
+        ends = find_stage_ends(self.time_s[before], self.load[before], deformation[before])
+        if ends is None:
+            advice = "" if self.log.displacement else "a log with displacement, or "
+            notes.append(f"{self.log.name} shows no stages before its peak. Give {advice}`--stage-ends-s`.")
+            return []
+        if not self.log.displacement:
+            notes.append("Stages come from load against time, which holds only at a steady rate of displacement.")
+        return [*ends.tolist(), float(self.time_s[self.peak])]
+
+
+def align(log: LoadLog, times_s: Floats, peaks_db: Floats, settings: StorySettings, notes: list[str]) -> Loading:
+    """Put a load log on the clock of events with these times and levels."""
+    raise InputError("ALIGN")
+
+
+def stages_of(
+    times_s: Floats,
+    verdicts: Sequence[Verdict],
+    loading: Loading | None,
+    settings: StorySettings,
+    end_s: float,
+    notes: list[str],
+) -> tuple[list[Stage], list[str | None]]:
+    """The stages with their shares, and each event's stage. Events before the log begins belong to none."""
+    ends = list(settings.stage_ends_s)
+    if loading and not ends:
+        ends = loading.stage_ends(notes)
+    elif loading and len(ends) == 3:
+        ends.append(max(ends[-1], float(loading.time_s[loading.peak])))
+    if not ends:
+        return [], [None] * len(verdicts)
+    edges = [min(float(loading.time_s[0]), ends[0]) if loading else 0.0, *ends, max(end_s, ends[-1])]
+    firsts = [*np.searchsorted(times_s, edges[:-1]).tolist(), len(verdicts)]
+    stages: list[Stage] = []
+    names: list[str | None] = [None] * firsts[0]
+    for index, name in enumerate(_NAMES[: len(edges) - 1]):
+        within = verdicts[firsts[index] : firsts[index + 1]]
+        stages.append({"stage": name, "start_s": edges[index], "end_s": edges[index + 1], **shares_of(within)})
+        names += [name] * len(within)
+    return stages, names
