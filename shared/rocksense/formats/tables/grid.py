@@ -47,6 +47,8 @@ class Grid:
     separator: str | None = None
     #: The format names its columns itself, so they are the head's first row, and the first record is row 1.
     named: bool = False
+    #: A program made the rows, so each one is a record: none holds units, a summary or a note.
+    only_records: bool = False
     preamble: tuple[str, ...] = ()
 
 

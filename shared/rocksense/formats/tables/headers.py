@@ -130,7 +130,9 @@ def match_headers(
     mapping = by_key(mapping or {}, layout, "column")
     found = candidates(headers, layout, mapping)
     missing = [
-        column.key for column in layout.columns if column.key not in found and (column.required or column.key in mapping)
+        column.key
+        for column in layout.columns
+        if column.key not in found and (column.required or column.key in mapping)
     ]
     if missing:
         listed = [header[:40] for header in headers if header]

@@ -33,18 +33,21 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    """A ``series`` is a machine's log: its times may be a clock's, and it has options such as `--load-unit`."""
+    """A ``series`` is a machine's log: its times may be a clock's. ``own_options`` are such as `--load-unit`."""
 
     name: str
     columns: tuple[Column, ...]
     series: bool = False
+    own_options: bool = False
 
     def __getitem__(self, key: str) -> Column:
         return {column.key: column for column in self.columns}[key]
 
     def option(self, what: Literal["column", "unit"], key: str) -> str:
         """How a message spells the option that sets a column's header or unit."""
-        return f"`--{key}-{what}`" if self.series else f"`--{what}` {key}={'HEADER' if what == 'column' else 'UNIT'}"
+        return (
+            f"`--{key}-{what}`" if self.own_options else f"`--{what}` {key}={'HEADER' if what == 'column' else 'UNIT'}"
+        )
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -56,7 +59,9 @@ _SPECIMEN = _names(
     "sample number, 试样编号, 试件编号, 样品编号, 煤样编号, 试样, 试件, 样品, 煤样, 试样号, 试件号, 试样名称, 试件名称"
 )
 _ROW_NAME = _names("case, id, name, 编号, 名称, no, number, 序号")
-_RECORDING = _names("recording, recording file, recording path, ae file, 录音, 录音文件, 记录文件, 声发射文件, 波形文件")
+_RECORDING = _names(
+    "recording, recording file, recording path, ae file, 录音, 录音文件, 记录文件, 声发射文件, 波形文件"
+)
 _FILE = _names("file, file name, path, wav, audio, 文件, 文件名, 路径")
 _SEAM = Column("seam", _names("seam, coal seam, seam name, seam no, 煤层, 煤层编号, 煤层名称, 煤层号"))
 _SECONDS = (-1e5, 1e5)
@@ -99,7 +104,7 @@ INDICES = Layout(
         ),
         _index(
             "ke",
-            "ke, bursting energy index, impact energy index, burst energy index, 冲击能量指数, 冲击能指数, 衝擊能量指數",
+            "ke, bursting energy index, impact energy index, burst energy index, 冲击能量指数, 冲击能指数,衝擊能量指數",
             "bursting energy, impact energy, 冲击指数",
         ),
         _index(
@@ -210,10 +215,13 @@ LOAD_LOG = Layout(
         ),
         Column(
             "load",
-            _names("load, force, axial load, axial force, 载荷, 荷载, 负荷, 试验力, 力, 力值, 轴向力, 轴向载荷, 轴向荷载"),
+            _names(
+                "load, force, axial load, axial force, 载荷, 荷载, 负荷, 试验力, 力, 力值, 轴向力, 轴向载荷, 轴向荷载"
+            ),
             _names(
                 "standard force, compressive load, compressive force, tensile load, load cell, kraft, standardkraft,"
-                "fuerza, carga, 轴力, axial stress, stress, compressive stress, tensile stress, 轴向应力, 应力, 压力, f, p"
+                "fuerza, carga, 轴力, axial stress, stress, compressive stress, tensile stress, 轴向应力, 应力,"
+                "压力, f, p"
             ),
             kind="number",
             units=("kN", "MPa"),
@@ -233,6 +241,7 @@ LOAD_LOG = Layout(
         ),
     ),
     series=True,
+    own_options=True,
 )
 
 LAYOUTS = {layout.name: layout for layout in (INDICES, SPECIMENS, CLIPS, CURVES, LOAD_LOG)}

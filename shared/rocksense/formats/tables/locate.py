@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 
 from rocksense.errors import InputError
 from rocksense.formats.tables.grid import Grid
-from rocksense.formats.tables.headers import Match, bare_unit, candidates, match_headers
+from rocksense.formats.tables.headers import Match, bare_unit, by_key, candidates, match_headers
 from rocksense.formats.tables.layouts import Layout
 from rocksense.formats.tables.limits import MAX_PREAMBLE
 from rocksense.formats.tables.numbers import NO_VALUE
+from rocksense.formats.tables.options import TableOptions
 from rocksense.formats.units import is_usual_unit
 
 _STARTS_AS_NUMBER = re.compile(r"[<>≤≥=＜＞\s]*[-+−]?[.,]?\d")
@@ -60,7 +62,9 @@ def units_in(row: Sequence[str], matches: Mapping[str, Match], layout: Layout) -
         return None
     written = {at: _cell(row, at) for at in numeric if _cell(row, at).casefold() not in NO_VALUE}
     units = {at: unit for at, cell in written.items() if (unit := bare_unit(cell))}
-    nameless = not any(bare_unit(_cell(row, match.position)) for match in matches.values() if match.position not in numeric)
+    nameless = not any(
+        bare_unit(_cell(row, match.position)) for match in matches.values() if match.position not in numeric
+    )
     if any(is_usual_unit(unit) or written[at][0] in "([（" for at, unit in units.items()):
         return units
     return units if nameless and len(units) > 1 and all(unit.isalpha() for unit in units.values()) else None
@@ -105,7 +109,7 @@ def _locations(grid: Grid, layout: Layout, mapping: Mapping[str, str]) -> Iterat
                 headers = row
             matches = {key: each[0] for key, each in found.items()}
             location = Location(grid, index, headers, matches, is_complete(found, layout, mapping), index + 1)
-            yield _beneath(location, layout) if location.complete else location
+            yield _beneath(location, layout) if location.complete and not grid.only_records else location
             if (searched := searched + sum(map(bool, row))) > _MOST_CELLS_SEARCHED:
                 return
         above = row
@@ -147,7 +151,7 @@ def locate(name: str, grids: Sequence[Grid], layout: Layout, mapping: Mapping[st
         if any(any(row) for grid in grids for row in grid.head):
             key = next(column.key for column in layout.columns if column.required)
             raise InputError(
-                f"{name} has no header. Name its columns by their numbers, from 1, with {layout.option('column', key)}.",
+                f"{name} has no header. Name its columns by number, from 1, with {layout.option('column', key)}.",
                 code="missing_column",
             )
         raise InputError(f"{name} is empty.", code="empty_file")
@@ -159,3 +163,25 @@ def locate(name: str, grids: Sequence[Grid], layout: Layout, mapping: Mapping[st
             code="ambiguous_sheet",
         )
     return replace(best, matches=match_headers(best.headers, layout, mapping, name))
+
+
+def likeliest_layout(name: str, grids: Sequence[Grid], layouts: Sequence[Layout], options: TableOptions) -> Layout:
+    """The layout whose required columns are best covered, among those that know every name in the options."""
+    merits = {}
+    for layout in layouts:
+        with suppress(InputError):
+            by_key(options.unit, layout, "unit")
+            found = search(grids, layout, by_key(options.column, layout, "column"))
+            best = found[0] if found else None
+            required = sum(layout[key].required for key in best.matches) if best else 0
+            # Two of the four indices say more than a lone column called "file".
+            merits[layout] = (required, bool(best and best.complete), len(best.matches) if best else 0)
+    if not merits:
+        raise InputError("`--column` and `--unit` name columns that no one layout has.", code="unknown_column")
+    layout = max(merits, key=merits.__getitem__)
+    if not merits[layout][0] and any(_LETTER.search("".join(row)) for grid in grids for row in grid.head):
+        raise InputError(
+            f"No header of {name} is known. Say what it is with `--layout`, and name its columns with `--column`.",
+            code="missing_column",
+        )
+    return layout

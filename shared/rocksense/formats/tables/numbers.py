@@ -12,7 +12,9 @@ from rocksense.formats.tables.options import DecimalMark
 from rocksense.science.recording import Floats
 
 #: How people say that there is no value.
-NO_VALUE = frozenset(["", "-", "--", "–", "—", "——", "/", "\\", "na", "n/a", "n.a.", "nan", "null", "none", "无", "未测"])
+NO_VALUE = frozenset(
+    ["", "-", "--", "–", "—", "——", "/", "\\", "na", "n/a", "n.a.", "nan", "null", "none", "无", "未测"]
+)
 _PARTS = (
     r"^(?<bound>[<>]=?|[≤≥⩽⩾]|大于|小于)?\s*"
     r"(?<digits>[+-]?(?:[0-9]{1,3}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?|[0-9.,]*[0-9][.,]?))"
@@ -52,7 +54,9 @@ def decimal_mark(columns: Iterable[pl.Series]) -> DecimalMark | None:
         return "point"
 
     def seen(mark: str) -> bool:
-        pattern = rf"{mark}(\d{{1,2}}|\d{{4,}})([^\d.,]|$)|(^|[^\d.,])(0|\d{{4,}}|[\d.,]*[., ]\d{{3}}){mark}\d{{3}}([^\d.,]|$)"
+        # Three places decide nothing, unless what stands before them cannot be a group of thousands.
+        whole = rf"(^|[^\d.,])(0|\d{{4,}}|\d[\d., ]*[{'. ' if mark == ',' else ', '}]\d{{3}})"
+        pattern = rf"({mark}(\d{{1,2}}|\d{{4,}})|{whole}{mark}\d{{3}})([^\d.,]|$)"
         return any(column.str.contains(pattern).any() for column in texts)
 
     point, comma = seen(r"\."), seen(",")

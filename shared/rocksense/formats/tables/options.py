@@ -6,6 +6,7 @@ from typing import Literal
 from rocksense.errors import InputError
 
 DecimalMark = Literal["point", "comma"]
+LayoutName = Literal["auto", "indices", "specimens", "clips", "curves", "load-log"]
 _ENCODING = {"description": "Encoding of a text file, such as gb18030."}
 _SHEET = {"description": "The sheet of a workbook, or the group of a TDMS file."}
 _DECIMAL = {"description": "The decimal mark, where numbers such as 1,234 can be read two ways."}

@@ -103,7 +103,9 @@ def measure(quantity: Quantity, cells: pl.Series, decimal: DecimalMark | None, d
             settled = ~np.isnan(clock[0])
             numbers.values[settled] = clock[0][settled]
             numbers.faults = {at: fault for at, fault in numbers.faults.items() if not settled[at]}
-            note = f"Column {quantity.header!r} holds clock times, which count from its first row." if clock[1] else None
+            note = (
+                f"Column {quantity.header!r} holds clock times, which count from its first row." if clock[1] else None
+            )
             written, unit = (written, unit) if unit else (None, None)
         for beside, places in numbers.units.items():
             target = quantity.target(beside) if is_usual_unit(beside) else None

@@ -1,6 +1,7 @@
 """From a file to a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -50,8 +51,8 @@ def read_table(source: SourceLike, layout: Layout, options: TableOptions | None 
 def read_frame(
     frame: pl.DataFrame, layout: Layout, options: TableOptions | None = None, *, name: str = "The table"
 ) -> Table:
-    """Read rows that are already in memory, from a request or a database, by the same rules. The first row is 1."""
-    return interpret(name, [frame_grid(frame, "frame")], layout, options or TableOptions())
+    """Read rows that are in memory, from a request or a database. The first is row 1, and none is left out."""
+    return interpret(name, [replace(frame_grid(frame, "frame"), only_records=True)], layout, options or TableOptions())
 
 
 def _distinct(headers: Sequence[str], first: Sequence[int]) -> list[str]:
@@ -71,20 +72,24 @@ def _errors(
     frame: pl.DataFrame, rows: Integers, location: Location, layout: Layout, faults: Mapping[str, Mapping[int, str]]
 ) -> list[RowError]:
     """``faults`` holds each column's bad cells. A row that is out of line has one error, as its cells mean nothing."""
-    naming = next((str(match.position) for key, match in location.matches.items() if layout[key].names_row), None)
+    naming = next((match for key, match in location.matches.items() if layout[key].names_row), None)
     errors = []
     for key, causes in faults.items():
         places = [at for at in causes if key == FAULT or at not in faults.get(FAULT, ())]
         match, bad = location.matches.get(key), frame[pl.Series(places, dtype=pl.UInt32)]
         cells = bad[str(match.position)] if match else map(row_text, bad.drop(FAULT).iter_rows())
-        for at, cell, label in zip(places, cells, bad[naming] if naming else [None] * len(bad), strict=True):
+        for at, cell, label in zip(
+            places, cells, bad[str(naming.position)] if naming else [None] * len(bad), strict=True
+        ):
             value = cell_text(cell).strip()[:_SHOWN_CHARACTERS]
-            where = f"Row {rows[at]}" + (f" ({label[:_SHOWN_CHARACTERS]})" if label else "")
+            where = f"Row {rows[at]}" + (f" ({naming.header} {label[:_SHOWN_CHARACTERS]})" if naming and label else "")
             if match:
                 message = f"{where}, column {match.header}: {repr(value) if value else 'the cell'} {causes[at]}."
             else:
                 message = f"{where}: {causes[at]}."
-            errors.append(RowError(row=int(rows[at]), column=match.header if match else "", value=value, message=message))
+            errors.append(
+                RowError(row=int(rows[at]), column=match.header if match else "", value=value, message=message)
+            )
     return sorted(errors, key=lambda error: error["row"])
 
 
@@ -108,7 +113,7 @@ def interpret(name: str, grids: Sequence[Grid], layout: Layout, options: TableOp
     frame, hinted = tidy(frame, [key for key, kind in frame.schema.items() if kind == pl.String and key != FAULT])
 
     rows = np.arange(len(frame)) + (location.start + (not grid.named))
-    empty, reasons = non_records(name, frame, location, layout, mapping, hinted)
+    empty, reasons = ([], {}) if grid.only_records else non_records(name, frame, location, layout, mapping, hinted)
     omitted = frame[pl.Series(sorted(reasons), dtype=pl.UInt32)].drop(FAULT, strict=False).iter_rows()
     left_out = [
         LeftOut(row=int(rows[at]), reason=reasons[at], text=row_text(cells))
@@ -116,7 +121,7 @@ def interpret(name: str, grids: Sequence[Grid], layout: Layout, options: TableOp
     ]
     frame, kept = _without(frame, [*empty, *reasons])
     rows = rows[kept]
-    if not len(frame):
+    if not len(frame) and not grid.only_records:
         raise InputError(f"{name} has a header, but no rows with values.", code="no_rows")
 
     headers = _distinct(location.headers, [match.position for match in matches.values()])
@@ -131,7 +136,12 @@ def interpret(name: str, grids: Sequence[Grid], layout: Layout, options: TableOp
         if key in numeric:
             stated = tuple(filter(None, (match.unit, location.units.get(match.position))))
             quantity = Quantity(
-                table=name, layout=layout, column=layout[key], header=match.header, stated=stated, given=given_units.get(key)
+                table=name,
+                layout=layout,
+                column=layout[key],
+                header=match.header,
+                stated=stated,
+                given=given_units.get(key),
             )
             result = measure(quantity, cells, decimal, options.decimal is not None)
             measured[key], faults[key] = result.numbers, result.numbers.faults

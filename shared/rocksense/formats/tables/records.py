@@ -1,4 +1,4 @@
-"""Formats that name their own columns: JSON, Parquet, TDMS, and frames in memory."""
+"""Formats that name their own columns: JSON, Parquet, and frames in memory."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -30,13 +30,13 @@ def _typed(column: pl.Series, numeric: bool) -> pl.Series:
     return text.str.strip_suffix(".0").replace("NaN", None) if column.dtype.is_float() else text
 
 
-def frame_grid(frame: pl.DataFrame, kind: str, sheet: str | None = None) -> Grid:
+def frame_grid(frame: pl.DataFrame, kind: str) -> Grid:
     def body(region: Region) -> pl.DataFrame:
         columns = frame.slice(region.start - 1).get_columns()
         return pl.DataFrame({str(at): _typed(column, at in region.numeric) for at, column in enumerate(columns)})
 
     first = [_typed(column, False).to_list() for column in frame.head(_HEAD_RECORDS).get_columns()]
-    return Grid(format=kind, sheet=sheet, head=head_of([frame.columns, *zip(*first, strict=True)]), body=body, named=True)
+    return Grid(format=kind, head=head_of([frame.columns, *zip(*first, strict=True)]), body=body, named=True)
 
 
 def parquet_grid(source: Source) -> Grid:

@@ -17,13 +17,12 @@ _CHINESE_STATISTICS = "平均|均值|合计|总计|小计|标准差|标准偏差
 _SHORT = r"min|max|s\.?d|cv|cov|count|range|summary|mittelwert|summe"
 # A name such as "Mean Creek 2" or "SUM-1" is a sample's, so the word must stand last, or before "of" or a bracket.
 _SUMMARY = (
-    rf"(?i)^(?:(?:.*[\s_-])?(?:sub)?(?:{_STATISTICS})s?(?:\.? (?:values?|dev))?|{_SHORT})\.?\s*(?:[:：]|[(（±].*|(?:of|for) .*)?$"
+    rf"(?i)^(?:(?:.*[\s_-])?(?:sub)?(?:{_STATISTICS})s?(?:\.? (?:values?|dev))?|{_SHORT})"
+    r"\.?\s*(?:[:：]|[(（±].*|(?:of|for) .*)?$"
     rf"|(?:{_CHINESE_STATISTICS})[值数]?\s*(?:[:：]|[(（].*)?$"
 )
 # Found in a whole column at once, far faster than the pattern above in each cell.
-_SUMMARY_HINT = (
-    rf"(?i-u:{_STATISTICS}|min|max|sd|s\.d|cv|cov|count|range|mittelwert)|{_CHINESE_STATISTICS}"
-)
+_SUMMARY_HINT = rf"(?i-u:{_STATISTICS}|min|max|sd|s\.d|cv|cov|count|range|mittelwert)|{_CHINESE_STATISTICS}"
 _PADDING_HINT = r"[ \t\r\n\u{a0}\u{3000}]\x1f|\x1f[ \t\r\n\u{a0}\u{3000}]"
 _NOTE = re.compile(r"[#*※`%]|(notes?|remarks?|source|comments?|end)\b|注|备注|说明|.*[:：。]|(\S+\s+){3}", re.I)
 _LABELS = ("sample", "specimen", "seam")
@@ -69,7 +68,9 @@ def _summaries(frame: pl.DataFrame, location: Location, layout: Layout, hinted: 
 
 def _holds_number(frame: pl.DataFrame, numeric: Sequence[str]) -> pl.Expr:
     tests = [
-        pl.col(place).str.contains(r"^(?:\W|大于|小于)*\d") if frame.schema[place] == pl.String else pl.col(place).is_not_nan()
+        pl.col(place).str.contains(r"^(?:\W|大于|小于)*\d")
+        if frame.schema[place] == pl.String
+        else pl.col(place).is_not_nan()
         for place in numeric
     ]
     return pl.any_horizontal(pl.repeat(False, pl.len()), *tests).fill_null(False)
@@ -118,7 +119,9 @@ def non_records(
             units = units_in(row, location.matches, layout)
             if units and units == location.units:
                 reasons[at] = "the units again"
-            elif (units and len(filled) <= len(numeric) + 1) or is_complete(candidates(row, layout, mapping), layout, mapping):
+            elif (units and len(filled) <= len(numeric) + 1) or is_complete(
+                candidates(row, layout, mapping), layout, mapping
+            ):
                 raise InputError(
                     f"{name}: row {at + location.start + (not location.grid.named)} starts a second table, with other "
                     f"columns or units ({row_text(row)}). Put each table in a sheet or file of its own.",

@@ -80,14 +80,16 @@ class Table:
 
     @property
     def simulated(self) -> bool:
-        """Whether a title line starts with "Simulated", as in the files that rocksense writes from its simulator."""
+        """Whether the file has a mark that rocksense writes: a title "Simulated …", or a column of that name."""
+        if "simulated" in self.texts.columns and (self.texts["simulated"].str.to_lowercase() == "true").any():
+            return True
         return any(line.lstrip("# ").casefold().startswith("simulated") for line in self.preamble)
 
     @property
     def other(self) -> pl.DataFrame:
         """The columns that the layout does not know."""
         known = {reading["header"] for reading in self.columns.values()}
-        return self.texts[[header for header in self.texts.columns if header not in known]]
+        return pl.DataFrame({each.name: each for each in self.texts.get_columns() if each.name not in known})
 
     def text(self, name: str) -> pl.Series:
         """A text column by key or header, trimmed, and null where empty."""

@@ -30,10 +30,12 @@ def reading(name: str, kind: str) -> Iterator[None]:
         raise
     except BaseException as error:
         cause = str(error).partition("\n")[0][:100] or type(error).__name__
-        raise InputError(f"{name} is damaged, locked with a password, or no {kind} ({cause}).", code="bad_table") from error
+        raise InputError(
+            f"{name} is damaged, locked with a password, or no {kind} ({cause}).", code="bad_table"
+        ) from error
 
 
-def _chosen(name: str, sheets: dict[str, bool], wanted: str | None) -> list[str]:
+def chosen_sheets(name: str, sheets: dict[str, bool], wanted: str | None) -> list[str]:
     """The sheet asked for, or else the visible ones."""
     if wanted is None:
         return [sheet for sheet, visible in sheets.items() if visible]
@@ -80,7 +82,7 @@ def xlsx_grids(source: Source, sheet: str | None) -> list[Grid]:
                 if each.typ == SheetTypeEnum.WorkSheet
             }
             grids, cells = [], 0
-            for name in _chosen(source.name, sheets, sheet):
+            for name in chosen_sheets(source.name, sheets, sheet):
                 page = book.get_sheet_by_name(name, load_merged_cells=True)
                 check_shape(source.name, page.height, page.width, MAX_OBJECT_CELLS - cells)
                 cells += page.height * page.width
@@ -103,9 +105,11 @@ def xls_grids(source: Source, sheet: str | None) -> list[Grid]:
         return bool(cell) if kind == xlrd.XL_CELL_BOOLEAN else None if cell == "" else cell
 
     with reading(source.name, "workbook"), source.open() as file:
-        book = xlrd.open_workbook(file_contents=file.read(), formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+        book = xlrd.open_workbook(
+            file_contents=file.read(), formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
         grids, cells = [], cells_allowed(source.size, MAX_OBJECT_CELLS)
-        for name in _chosen(source.name, {page.name: not page.visibility for page in book.sheets()}, sheet):
+        for name in chosen_sheets(source.name, {page.name: not page.visibility for page in book.sheets()}, sheet):
             page = book.sheet_by_name(name)
             rows = [page.row_values(at) for at in range(page.nrows)]
             width = max(map(len, rows), default=0)
