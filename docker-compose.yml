@@ -55,7 +55,7 @@ services:
 
   features:
     <<: *service
-    build: {context: ., dockerfile: deploy/Dockerfile, target: resnet, args: {EXTRA: features}}
+    build: {context: ., dockerfile: deploy/Dockerfile, target: resnet, args: {EXTRA: features, TORCH_INDEX_URL: "${TORCH_INDEX_URL:-}"}}
     image: rocksense-features:0.1.0
     command: [rocksense, service, features]
 
@@ -79,7 +79,7 @@ services:
 
   crack:
     <<: *service
-    build: {context: ., dockerfile: deploy/Dockerfile, target: resnet, args: {EXTRA: crack}}
+    build: {context: ., dockerfile: deploy/Dockerfile, target: resnet, args: {EXTRA: crack, TORCH_INDEX_URL: "${TORCH_INDEX_URL:-}"}}
     image: rocksense-crack:0.1.0
     command: [rocksense, service, crack]
 

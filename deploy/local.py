@@ -15,6 +15,7 @@ from pathlib import Path
 import yaml
 
 from deploy import servers
+from deploy.extras import environment_with
 from deploy.processes import Process, answers, free_port
 from rocksense.backend.client import Client
 from rocksense.backend.keys import new_secret
@@ -85,11 +86,12 @@ class Suite(Server):
             server = INFRASTRUCTURE[name](self.ports[name], self.environment(name))
             self.processes[name] = self._stack.enter_context(server)
 
-    def start_service(self, name, *, replica=None, bin_folder=BIN, **variables):
+    def start_service(self, name, *, replica=None, **variables):
         """Start a service without waiting for it. A ``replica`` has its own name and port."""
         label, port = (replica, free_port()) if replica else (name, self.ports[name])
         self.ports[label] = port
         executable, *arguments = self.compose[name]["command"]
+        bin_folder = environment_with(self.compose[name]["build"]["args"]["EXTRA"], self.folder / f"{name}-venv")
         process = Process(
             [bin_folder / executable, *arguments],
             self.folder / f"{label}.log",
@@ -102,6 +104,7 @@ class Suite(Server):
         return process
 
     def start(self, services=SERVICE_NAMES):
+        """Each service runs in an environment that holds its own extra and nothing more."""
         self.start_infrastructure()
         migration = self.run()
         if migration.returncode:

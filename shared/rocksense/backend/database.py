@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from alembic import command
@@ -10,7 +11,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, create_engine, event, make_url, select, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -31,6 +32,11 @@ def _alembic_config() -> Config:
     config = Config()
     config.set_main_option("script_location", "rocksense.backend:migrations")
     return config
+
+
+@cache
+def _latest_revision() -> str | None:
+    return ScriptDirectory.from_config(_alembic_config()).get_current_head()
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
@@ -60,16 +66,21 @@ class Database:
         self._writer = self.engine.execution_options(writes=True)
 
     def read(self) -> AbstractContextManager[Session]:
-        return self._transaction(writes=False)
+        return self._transaction(self.engine)
+
+    def snapshot(self) -> AbstractContextManager[Session]:
+        """A read that sees one moment throughout, as any read in SQLite does."""
+        engine = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="REPEATABLE READ")
+        return self._transaction(engine)
 
     def write(self) -> AbstractContextManager[Session]:
         """A transaction that commits when its block ends. Keep it short: SQLite has one writer at a time."""
-        return self._transaction(writes=True)
+        return self._transaction(self._writer)
 
     @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[Session]:
+    def _transaction(self, engine: Engine) -> Iterator[Session]:
         try:
-            with Session(self._writer if writes else self.engine, expire_on_commit=False) as session, session.begin():
+            with Session(engine, expire_on_commit=False) as session, session.begin():
                 yield session
         except (OperationalError, InterfaceError, PoolTimeoutError) as error:
             raise UnavailableError("The database does not answer.") from error
@@ -89,7 +100,7 @@ class Database:
     def is_current(self) -> bool:
         with self.read() as session:
             found = MigrationContext.configure(session.connection()).get_current_revision()
-        return found == ScriptDirectory.from_config(_alembic_config()).get_current_head()
+        return found == _latest_revision()
 
 
 def upsert(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.Insert:

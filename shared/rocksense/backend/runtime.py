@@ -12,7 +12,7 @@ from rocksense.backend.database import Database
 from rocksense.backend.settings import Settings, SuiteSettings
 from rocksense.backend.store import FolderStore, Store
 
-DATABASE_FILE = "rocksense.sqlite"
+DATABASE_FILE, STORE_FOLDER = "rocksense.sqlite", "store"
 
 
 class Dispatcher(Protocol):
@@ -40,7 +40,7 @@ def open_folder(folder: Path, settings: Settings) -> Backend:
     folder = folder.resolve()
     database = Database(URL.create("sqlite", database=str(folder / DATABASE_FILE)))
     database.migrate()
-    store = FolderStore(folder / "store")
+    store = FolderStore(folder / STORE_FOLDER)
     store.prepare()
     return Backend(settings, database, store, LocalDispatcher(), folder / "cache")
 

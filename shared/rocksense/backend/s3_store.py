@@ -58,14 +58,14 @@ class S3Store(Store):
             finally:
                 response.release_conn()
 
-    def keys(self, prefix: str = "") -> Iterator[str]:
+    def list_keys(self, prefix: str = "") -> Iterator[str]:
         with _calling(prefix):
             for each in self._client.list_objects(self._bucket, prefix=prefix, recursive=True):
                 yield str(each.object_name)
 
     def delete(self, prefix: str) -> None:
         with _calling(prefix):
-            failures = list(self._client.remove_objects(self._bucket, map(DeleteObject, self.keys(prefix))))
+            failures = list(self._client.remove_objects(self._bucket, map(DeleteObject, self.list_keys(prefix))))
         if failures:
             raise UnavailableError(f"The object store did not delete {failures[0].name} ({failures[0].code}).")
 

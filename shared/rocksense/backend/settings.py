@@ -20,12 +20,12 @@ class Settings(BaseSettings):
 
     admin_key: SecretStr | None = None
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
-    max_file_bytes: int = Field(100 * 2**30, gt=0)
-    requests_per_s: float = Field(1000, gt=0)
-    max_queued_jobs: int = Field(10_000, gt=0)
-    lease_s: float = Field(30, gt=0)
-    max_attempts: int = Field(5, gt=0)
-    abandon_uploads_after_s: float = Field(7 * 86_400, gt=0)
+    max_file_bytes: int = Field(default=100 * 2**30, gt=0)
+    requests_per_s: float = Field(default=1000, gt=0)
+    max_queued_jobs: int = Field(default=10_000, gt=0)
+    lease_s: float = Field(default=30, gt=0)
+    max_attempts: int = Field(default=5, gt=0)
+    abandon_uploads_after_s: float = Field(default=7 * 86_400, gt=0)
 
 
 class SuiteSettings(Settings):
@@ -41,7 +41,7 @@ class SuiteSettings(Settings):
     s3_region: str = "us-east-1"
     internal_token: SecretStr
     cache_dir: Path | None = None
-    workers: int = Field(2, gt=0)
+    workers: int = Field(default=2, gt=0)
     ingest_url: str = "http://ingest:8000"
     trainer_url: str = "http://trainer:8000"
     failure_url: str = "http://failure:8000"

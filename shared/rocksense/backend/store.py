@@ -26,7 +26,7 @@ class Store(ABC):
     def get(self, key: str, start: int = 0, length: int | None = None) -> bytes: ...
 
     @abstractmethod
-    def keys(self, prefix: str = "") -> Iterator[str]:
+    def list_keys(self, prefix: str = "") -> Iterator[str]:
         """The keys under a prefix that ends in a slash."""
 
     @abstractmethod
@@ -65,7 +65,7 @@ class FolderStore(Store):
         except FileNotFoundError as error:
             raise MissingObjectError(key) from error
 
-    def keys(self, prefix: str = "") -> Iterator[str]:
+    def list_keys(self, prefix: str = "") -> Iterator[str]:
         for path in (self._root / prefix).rglob("[!.]*"):
             if path.is_file():
                 yield path.relative_to(self._root).as_posix()

@@ -16,6 +16,10 @@ Export = Annotated[Path | None, typer.Option("--output", "-o", help="Save the re
 Figures = Annotated[Path | None, typer.Option("--figures", help="Save the result's figures in this folder.")]
 ModelIn = Annotated[Path, typer.Option("--model", help="A model file made by `train`.")]
 ModelOut = Annotated[Path, typer.Option("--output", "-o", help="Where to save the model file.")]
+Url = Annotated[str, typer.Option("--url", envvar="ROCKSENSE_URL", help="The server, such as http://127.0.0.1:8000.")]
+Key = Annotated[
+    str, typer.Option("--key", envvar="ROCKSENSE_KEY", help="An API key. The variable keeps it out of sight.")
+]
 RecordingFiles = Annotated[
     list[Path], typer.Argument(metavar="RECORDING...", help="A recording, or its numbered parts.")
 ]

@@ -97,6 +97,7 @@ def showing_progress() -> Iterator["Runner"]:
         yield LOCAL
         return
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress, TaskID
 
     bars = Progress(console=Console(stderr=True), transient=True)
@@ -105,7 +106,7 @@ def showing_progress() -> Iterator["Runner"]:
     class Drawing(Runner):
         def progress(self, stage: str, done: float) -> None:
             if stage not in stages:
-                stages[stage] = bars.add_task(stage, total=1.0)
+                stages[stage] = bars.add_task(escape(_printable(stage)), total=1.0)
             bars.update(stages[stage], completed=done)
 
     with bars:

@@ -100,7 +100,7 @@ def drop_unwanted_chunks(session: Session) -> None:
     """Cancel the chunks that no job waits for any more."""
     owner = aliased(JobRow)
     wanted = exists().where(JobWaitRow.chunk_id == JobRow.id, JobWaitRow.job_id == owner.id, owner.status == "waiting")
-    change(session, JobRow.internal, JobRow.status.in_(UNFINISHED), ~wanted, **as_ended("cancelled"))
+    change(session, JobRow.internal.is_(True), JobRow.status.in_(UNFINISHED), ~wanted, **as_ended("cancelled"))
 
 
 def cancel(backend: Backend, job_id: str) -> JobRow:

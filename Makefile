@@ -1,0 +1,26 @@
+PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
+BIN := .venv/bin
+
+.PHONY: run test lint bench
+
+run: .venv/.all
+	$(BIN)/rocksense demo
+
+test: .venv/.dev
+	$(BIN)/pytest -q --numprocesses 2 --dist loadgroup
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks
+
+# Each of these files marks an extra as installed.
+.PRECIOUS: .venv/.%
+.venv/.%: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable ".[$*]"
+	touch $@
