@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
@@ -16,6 +15,7 @@ from rocksense.services.gateway.callers import Callers
 from rocksense.services.gateway.document import build_document
 from rocksense.services.gateway.guard import STATIC_PATH, Guard
 from rocksense.services.gateway.metrics import Metrics
+from rocksense.services.gateway.page import mount_page
 from rocksense.services.gateway.rules import rules_of
 
 
@@ -28,7 +28,7 @@ def build_gateway(backend: Backend, services: Sequence[Service], elsewhere: Mapp
         generate_unique_id_function=lambda route: route.name,
     )
     mount_services(app, backend, services)
-    app.add_api_route("/", lambda: RedirectResponse("/docs"), include_in_schema=False)
+    mount_page(app)
     rules = rules_of(services)
     app.state.callers = Callers(backend)
     app.state.metrics = Metrics(backend.database, [queue for service in services for queue in service.queues])
