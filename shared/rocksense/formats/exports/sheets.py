@@ -22,6 +22,8 @@ def _plain(value: Any) -> Any:
 def _as_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
+    if type(value) is int:
+        return str(value)
     if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
         return "; ".join(value)
     return orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()

@@ -166,16 +166,14 @@ def locate(name: str, grids: Sequence[Grid], layout: Layout, mapping: Mapping[st
 
 
 def likeliest_layout(name: str, grids: Sequence[Grid], layouts: Sequence[Layout], options: TableOptions) -> Layout:
-    """The layout whose required columns are best covered, among those that know every name in the options."""
+    """The layout that knows the most headers, among those that know every name in the options."""
     merits = {}
     for layout in layouts:
         with suppress(InputError):
             by_key(options.unit, layout, "unit")
             found = search(grids, layout, by_key(options.column, layout, "column"))
-            best = found[0] if found else None
-            required = sum(layout[key].required for key in best.matches) if best else 0
-            # Two of the four indices say more than a lone column called "file".
-            merits[layout] = (required, bool(best and best.complete), len(best.matches) if best else 0)
+            keys = found[0].matches if found else {}
+            merits[layout] = (any(layout[key].required for key in keys), len(keys), bool(found and found[0].complete))
     if not merits:
         raise InputError("`--column` and `--unit` name columns that no one layout has.", code="unknown_column")
     layout = max(merits, key=merits.__getitem__)

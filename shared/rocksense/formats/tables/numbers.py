@@ -22,11 +22,12 @@ _PARTS = (
 )
 _COMMA_GROUPS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _POINT_GROUPS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})+,\d*$"
-_COMMA_THREE_PLACES = THREE_PLACES.replace(r"\.", ",")
+COMMA_THREE_PLACES = THREE_PLACES.replace(r"\.", ",")
 _CLOCK = (
     r"^(?:(?<date>[0-9]{1,4}[-/.年][0-9]{1,2}[-/.月][0-9]{1,4})日?[T\s,]*)?(?:(?<h>[0-9]{1,4}):)?(?<m>[0-9]{1,2}):"
     r"(?<s>[0-5][0-9](?:[.,][0-9]+)?)\s*(?<half>[AaPp][Mm])?\s*(?:Z|UTC|(?<zh>[+-][0-9]{2}):?(?<zm>[0-9]{2}))?$"
 )
+TWO_WAYS = "can be read two ways. Give `--decimal` point or comma"
 _DAY_S = 86_400
 
 
@@ -80,10 +81,10 @@ def parse_numbers(cells: pl.Series, decimal: DecimalMark | None, stated: bool) -
     comma_groups = digits.str.contains(_COMMA_GROUPS)
     doubtful = pl.lit(False)
     if decimal is None:
-        doubtful = digits.str.contains(_COMMA_THREE_PLACES)
+        doubtful = digits.str.contains(COMMA_THREE_PLACES)
     point_groups = digits.str.contains(_POINT_GROUPS)
     if decimal == "comma":
-        comma_groups &= ~digits.str.contains(_COMMA_THREE_PLACES)
+        comma_groups &= ~digits.str.contains(COMMA_THREE_PLACES)
         if stated:
             point_groups |= digits.str.contains(r"^[+-]?[1-9]\d{0,2}(\.\d{3})+$")
         else:
@@ -109,7 +110,7 @@ def parse_numbers(cells: pl.Series, decimal: DecimalMark | None, stated: bool) -
     bounds[at] = parts["direction"].fill_null(0).to_numpy()
     bad = parts.filter(pl.col("value").is_null() & ~pl.col("text").str.to_lowercase().is_in(NO_VALUE))
     faults = dict.fromkeys(bad["at"], "is not a number")
-    faults |= dict.fromkeys(parts.filter("doubtful")["at"], "can be read two ways. Give `--decimal` point or comma")
+    faults |= dict.fromkeys(parts.filter("doubtful")["at"], TWO_WAYS)
     beside = parts.drop_nulls(["unit", "value"]).group_by("unit", maintain_order=True).agg("at")
     return Numbers(values, bounds, faults, dict(beside.iter_rows()))
 

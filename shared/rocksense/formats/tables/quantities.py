@@ -8,7 +8,7 @@ import polars as pl
 from rocksense.errors import InputError
 from rocksense.formats.tables.headers import bare_unit
 from rocksense.formats.tables.layouts import Column, Layout
-from rocksense.formats.tables.numbers import Numbers, parse_clock, parse_numbers
+from rocksense.formats.tables.numbers import COMMA_THREE_PLACES, TWO_WAYS, Numbers, parse_clock, parse_numbers
 from rocksense.formats.tables.options import DecimalMark
 from rocksense.formats.units import convert, factor, is_usual_unit
 
@@ -66,6 +66,15 @@ def _assume_unit(quantity: Quantity, bare: np.ndarray) -> str | None:
         cause = f"states no unit, and values such as {median:g} are unlikely in {column.units[0]}"
         raise quantity.refusal(cause, "missing_unit")
     return f"Column {quantity.header!r} states no unit, and was read as {column.units[0]}."
+
+
+def _doubt_thousands(column: Column, cells: pl.Series, numbers: Numbers) -> None:
+    """Other columns' decimal commas do not settle "21,500" kPa, which as 21.5 kPa is no rock's strength."""
+    if column.usual and cells.dtype == pl.String:
+        doubtful = cells.str.contains(COMMA_THREE_PLACES).fill_null(False).to_numpy() & (
+            numbers.values < column.usual[0]
+        )
+        numbers.faults |= dict.fromkeys(np.flatnonzero(doubtful).tolist(), TWO_WAYS)
 
 
 def _check(column: Column, numbers: Numbers) -> None:
@@ -134,5 +143,7 @@ def measure(quantity: Quantity, cells: pl.Series, decimal: DecimalMark | None, d
         else:
             numbers.faults |= dict.fromkeys(np.flatnonzero(settled).tolist(), "has a unit, unlike the cells around it")
             unit = note = None
+    if decimal == "comma" and not decimal_given:
+        _doubt_thousands(column, cells, numbers)
     _check(column, numbers)
     return Measured(numbers, written, unit, note)

@@ -1,6 +1,7 @@
 """Formats that name their own columns: JSON, Parquet, and frames in memory."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -77,9 +78,11 @@ def _json_columns(source: Source, document: Any) -> Mapping[str, Sequence[Any]]:
 def json_grid(source: Source, encoding: str | None) -> Grid:
     text = decode(source, encoding := encoding_of(source, encoding))
     by_lines = source.name.lower().endswith((".jsonl", ".ndjson"))
+    # Python's own json writes NaN for an empty cell, and only it reads that back.
+    loads: Callable[[str], Any] = json.loads if "NaN" in text else orjson.loads
     try:
-        document = [orjson.loads(line) for line in text.split("\n") if line.strip()] if by_lines else orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        document = [loads(line) for line in text.split("\n") if line.strip()] if by_lines else loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{source.name} is not valid JSON: {error}.", code="bad_table") from error
     columns = _json_columns(source, document)
     check_shape(source.name, 0, len(columns))
@@ -91,5 +94,6 @@ def json_grid(source: Source, encoding: str | None) -> Grid:
 
     with reading(source.name, "table"):
         head = head_of([[*columns], *zip(*(column[:_HEAD_RECORDS] for column in columns.values()), strict=True)])
+        orjson.dumps(head)  # Refuses half a surrogate pair, which no message could quote.
     simulated = isinstance(document, dict) and document.get("simulated") is True
     return Grid(format="json", head=head, body=body, encoding=encoding, named=True, preamble=("Simulated",) * simulated)

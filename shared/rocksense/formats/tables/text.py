@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -46,10 +47,11 @@ def encoding_of(source: Source, encoding: str | None = None) -> str:
             return "utf-8"
         from charset_normalizer import from_bytes
 
-        best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-        if best is None:
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+        if not matches:
             raise _not_text(source.name)
-        encoding = best.encoding
+        # The library ranks by how much like prose a text reads, which a table of accented names does not.
+        encoding = min(matches, key=lambda match: match.encoding != "utf_8").encoding
     try:
         "".encode(encoding)
         return codecs.lookup(encoding).name

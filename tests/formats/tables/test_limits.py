@@ -1,0 +1,122 @@
+"""Small files that ask for much memory. Each must be refused by a check, before a library sees it."""
+
+import gzip
+import io
+import json
+import struct
+import zipfile
+
+import polars as pl
+import pytest
+
+from rocksense.errors import InputError, LimitError
+from rocksense.formats.tables import INDICES, limits, read_table
+
+ROWS = [["dt_ms", "wet", "ke", "rc_mpa"], [38, 6.4, 7.1, 21.5]]
+HEADER = "dt_ms,wet,ke,rc_mpa"
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+@pytest.fixture
+def edited(workbook):
+    """A good workbook's bytes, with text replaced in some of its parts."""
+
+    def editing(changes):
+        content = io.BytesIO()
+        with (
+            zipfile.ZipFile(workbook({"data": ROWS})) as old,
+            zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as new,
+        ):
+            for name in old.namelist():
+                new.writestr(name, old.read(name).decode().replace(*changes.get(name, ("", ""))))
+        return content.getvalue()
+
+    return editing
+
+
+def with_rows(xml):
+    return {SHEET: ("</sheetData>", f"{xml}</sheetData>")}
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>',
+        '<row r="3"><c r="ALL1000000"><v>1</v></c></row>',
+        "<row r='3'><c t='n' r = 'all1000000'><v>1</v></c></row>",
+        '<row r="3"><x:c xmlns:x="x" r="ALL1000000"><x:v>1</x:v></x:c></row>',
+        '<row r="1000000">' + "<c><v>1</v></c>" * 1000 + "</row>",
+    ],
+    ids=range(5),
+)
+def test_a_far_cell_is_refused(read, edited, xml):
+    with pytest.raises(LimitError):
+        read(edited(with_rows(xml)))
+
+
+def test_far_formatting_and_a_false_dimension_cost_nothing(read, edited):
+    assert len(read(edited(with_rows('<row r="1048576"><c r="XFD1048576" s="0"/></row>')))) == 1
+    assert len(read(edited({SHEET: ("A1:D2", "A1:XFD1048576")}))) == 1
+
+
+def test_one_long_text_in_many_cells_is_refused(read, edited):
+    cells = "".join(f'<row r="{row}"><c r="A{row}" t="s"><v>0</v></c></row>' for row in range(3, 3000))
+    with pytest.raises(LimitError, match="unpacks"):
+        read(edited(with_rows(cells) | {"xl/sharedStrings.xml": ("dt_ms", "x" * 2_000_000)}))
+
+
+def test_a_false_count_of_texts_is_refused(read, edited):
+    with pytest.raises(LimitError, match="claims"):
+        read(edited({"xl/sharedStrings.xml": ('uniqueCount="4"', 'uniqueCount="40000000000"')}))
+
+
+@pytest.mark.parametrize(("size", "error"), [(4_000_000_000, LimitError), (100_000_000, LimitError), (100, InputError)])
+def test_the_unpacked_size_is_checked_whatever_the_archive_states(read, edited, size, error):
+    content = bytearray(edited({}))
+    struct.pack_into("<I", content, content.rindex(SHEET.encode()) - 22, size)
+    with pytest.raises(error, match=r"unpacks|damaged"):
+        read(bytes(content))
+
+
+def test_entities_are_never_expanded(read, edited):
+    with pytest.raises(InputError, match="entities"):
+        read(edited({SHEET: ("<worksheet", '<!DOCTYPE a [<!ENTITY b "c">]><worksheet')}))
+
+
+def test_overlapping_merges_are_refused(read, edited):
+    merges = '<mergeCell ref="A1:A1048576"/>' * 1000
+    with pytest.raises(InputError, match="overlap"):
+        read(edited({SHEET: ("</sheetData>", f"</sheetData><mergeCells>{merges}</mergeCells>")}))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("wide.csv", HEADER + ",x" * 3000 + "\n1,2,3,4\n"),
+        ("hollow.csv", HEADER + ",x" * 1900 + "\n1,2,3,4" + "\n" * 100_000),
+        ("line.csv", HEADER + "\n1,2,3,4\n" + "1," * 600_000),
+        ("keys.json", json.dumps([{f"k{row % 1900}": 1} for row in range(20_000)])),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_text_past_the_limits(read, name, content):
+    with pytest.raises(LimitError):
+        read(content, name=name)
+
+
+def test_parquet_is_measured_before_it_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 1000)
+    pl.DataFrame({key: [1.0] * 1001 for key in ROWS[0]}).write_parquet(path := tmp_path / "[many].parquet")
+    with pytest.raises(LimitError, match="1,001 rows"):
+        read_table(path, INDICES)
+
+
+def test_a_file_past_the_size_limit_is_not_opened(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 10)
+    with pytest.raises(LimitError, match="MiB"):
+        read(HEADER)
+
+
+def test_compressed_text_is_not_unpacked(read):
+    with pytest.raises(InputError):
+        read(gzip.compress((HEADER + "\n1,2,3,4" * 100_000).encode(), mtime=0))

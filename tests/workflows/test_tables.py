@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import pytest
+
+from rocksense.errors import InputError
+from rocksense.workflows.tables import preview
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+
+
+def test_a_preview_shows_how_the_file_was_understood():
+    result = preview(INPUTS / "semicolons-seconds-kpa.csv")
+    assert (result["layout"], result["row_count"], result["preamble"]) == ("indices", 5, ["Bursting liability, 2026"])
+    assert result["origin"].items() >= {"separator": ";", "decimal": "comma", "header_row": 3}.items()
+    assert result["columns"][0] == {"key": "dt_ms", "header": "DT [s]", "written_unit": "s", "unit": "ms"}
+    assert result["rows"][0]["values"].items() >= {"dt_ms": 38, "rc_mpa": 21.5, "sample": "B-01"}.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("specimen,recording,load_log\n1,/no/such.wav,../../secret.csv\n", "specimens"),
+        ("recording,label,specimen\nno.wav,shear,1\n", "clips"),
+        ("specimen,curve,diameter_mm,height_mm\n1,no.tdms,50,100\n", "curves"),
+        ("Time;Load\n1;2\n2;3\n", "load-log"),
+    ],
+)
+def test_the_layout_is_told_from_the_headers_and_no_named_file_is_opened(tmp_path, text, layout):
+    (path := tmp_path / "table.csv").write_text(text)
+    result = preview(path)
+    assert (result["layout"], result["errors"]) == (layout, [])
+
+
+@pytest.mark.parametrize(("text", "words"), [("a,b\n1,2\n", "--layout"), ("file,DT,WET,KE\na,1,2,3\n", "rc_mpa")])
+def test_an_unknown_table_is_refused(tmp_path, text, words):
+    (path := tmp_path / "table.csv").write_text(text)
+    with pytest.raises(InputError, match=words):
+        preview(path)
+
+
+def test_the_command(cli, tmp_path):
+    outcome = cli("preview", INPUTS / "bad-cells.csv", "--json", "-o", tmp_path / "preview.xlsx")
+    assert (outcome.code, [row["values"]["dt_ms"] for row in outcome.json["rows"]]) == (3, [240, ">500", 38])
+    assert (tmp_path / "preview.xlsx").exists()
+    assert "平均值" in cli("preview", INPUTS / "office-sheet.xlsx").out
+
+    (path := tmp_path / "log.csv").write_text("a,b\n1,2000\n2,3000\n")
+    outcome = cli("preview", path, "--load-column", "b", "--unit", "load=N", "--json")
+    assert outcome.json["rows"][1] == {"row": 3, "values": {"load": 3}, "other": {"a": "2"}}
