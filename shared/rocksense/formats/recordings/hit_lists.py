@@ -11,7 +11,7 @@ from rocksense.errors import InputError
 from rocksense.formats.recordings.channels import choose, listing, settle_rate
 from rocksense.formats.recordings.faults import damaged, empty
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.science.recording import Floats, Hits, Integers
+from rocksense.science.recording import Floats, Hits, Integers, Parametric
 
 
 def choose_numbers(numbers: NDArray[Any], options: RecordingOptions, file: str) -> list[int]:
@@ -41,7 +41,16 @@ def gather(time_s: Floats, numbers: NDArray[Any], chosen: Sequence[int], file: s
     rows, channel = in_order(time_s, numbers, chosen, file)
     columns = {each.name: np.full(len(rows), np.nan) for each in fields(Hits)[2:]}
     columns |= {name: np.asarray(values[rows], np.float64) for name, values in features.items()}
+    for values in columns.values():
+        values[np.isinf(values)] = np.nan
     return Hits(time_s[rows], channel, **columns)
+
+
+def parametric(name: str, time_s: Floats, values: Floats, unit: str | None) -> dict[str, Parametric]:
+    """The readings that are there, one a moment, in time order; nothing if there are none."""
+    there = np.isfinite(time_s) & np.isfinite(values)
+    moments, rows = np.unique(time_s[there], return_index=True)
+    return {name: Parametric(moments, values[there][rows], unit)} if len(rows) else {}
 
 
 def one_rate(rates_hz: NDArray[Any], numbers: NDArray[Any], options: RecordingOptions, file: str) -> float:

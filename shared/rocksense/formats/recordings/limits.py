@@ -6,6 +6,7 @@ MIN_RATE_HZ = 1e-3
 MAX_RATE_HZ = 1e10
 MAX_CHANNELS = 256
 MAX_PARTS = 10_000
+MAX_ARRAYS = 10_000
 #: The samples of one file, whether they are there or only claimed: 69 hours of one 16-bit channel at 1 MHz.
 MAX_FILE_BYTES = 500 * 10**9
 #: For what cannot be read in blocks, and so is held in memory.

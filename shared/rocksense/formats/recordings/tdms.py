@@ -1,0 +1,124 @@
+"""National Instruments TDMS, through npTDMS. It is handed a stream, so it never looks for a .tdms_index beside it."""
+
+import io
+import logging
+import threading
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, BinaryIO
+
+import numpy as np
+from nptdms import TdmsChannel, TdmsFile
+from nptdms.log import log_manager
+from numpy.typing import NDArray
+
+from rocksense.errors import InputError
+from rocksense.formats.recordings import clock, labels, traces
+from rocksense.formats.recordings.channels import settle_rate
+from rocksense.formats.recordings.faults import cut_short, damaged, parsing
+from rocksense.formats.recordings.limits import MAX_UNPACKED_BYTES, at_most
+from rocksense.formats.recordings.options import RecordingOptions
+from rocksense.formats.recordings.samples import read_array
+from rocksense.formats.recordings.tdms_segments import Course, survey
+from rocksense.formats.source import Source
+from rocksense.science.recording import ContinuousRecording
+
+#: npTDMS reads a whole chunk for any part of it. Plain chunks larger than this are read in place.
+_LARGE_CHUNK_BYTES = 2**20
+
+
+class _Stream:
+    """The file up to ``end``, for npTDMS to keep. It is really open only inside ``opened``, for one thread."""
+
+    _file: BinaryIO
+
+    def __init__(self, source: Source, end: int) -> None:
+        self._source, self._end, self._turn = source, end, threading.Lock()
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        with self._turn, parsing(self._source.name), self._source.open() as self._file:
+            yield
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(self._end + offset) if whence == io.SEEK_END else self._file.seek(offset, whence)
+
+    def read(self, size: int) -> bytes:
+        return self._file.read(max(0, min(size, self._end - self._file.tell())))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
+def _through_library(stream: _Stream, channel: TdmsChannel, start: int, stop: int) -> NDArray[Any]:
+    with stream.opened(), np.errstate(all="ignore"):
+        values: NDArray[Any] = channel.read_data(start, stop - start)
+        return values.reshape(stop - start, 1)
+
+
+def _in_place(
+    source: Source, places: list[tuple[int, ...]], stored: np.dtype[Any], start: int, stop: int
+) -> NDArray[Any]:
+    pieces = []
+    while start < stop:
+        first, offset, values, stride = places[bisect_right(places, start, key=lambda place: place[0]) - 1]
+        chunk, within = divmod(start - first, values)
+        count = min(stop - start, values - within)
+        pieces.append(read_array(source, offset + chunk * stride + within * stored.itemsize, (count, 1), stored))
+        start += count
+    return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty((0, 1), stored), *pieces])
+
+
+def _timed(trace: traces.Trace, course: Course, file: str) -> traces.Trace:
+    steps_s = sorted(course.steps_s)
+    # LabVIEW gives a step of 1 to data that has no timing.
+    if not steps_s or not steps_s[0] > 1e-300 or (steps_s == [1.0] and not course.stamps):
+        return trace
+    if steps_s[-1] > steps_s[0] * (1 + 1e-6):
+        raise InputError(f"The rate of {trace.name} changes within {file}. Nothing is resampled.", code="mixed_rates")
+    rate_hz = settle_rate(clock.simplest(1 / steps_s[0], 1e-7), RecordingOptions(), file)
+    stamps = {0: 0.0} | {start: stamp for start, stamp in course.stamps.items() if start < trace.samples}
+    if not np.all(np.abs(list(stamps.values())) < 1e11):
+        raise damaged(file, f"{trace.name} has a time that is no date")
+    segments = clock.from_stamps(list(stamps), list(stamps.values()), trace.samples, rate_hz, file)
+    return replace(trace, rate_hz=rate_hz, segments=segments, origin_s=stamps[0] or None)
+
+
+def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
+    name, found = source.name, []
+    log_manager.set_level(logging.ERROR)  # It would print to the terminal what the notes say.
+    with parsing(name):
+        courses, end = survey(source)
+    stream = _Stream(source, end)
+    with stream.opened():
+        content = TdmsFile.open(stream, raw_timestamps=True)
+        cut = content.file_status.incomplete_final_segment or end < source.size
+        channels = [each for group in content.groups() for each in group.channels() if len(each)]
+        channels = [each for each in channels if each.dtype.kind in "iuf"]
+        owners = [content, *content.groups()]
+        pairs = [pair for owner in [*owners, *channels] for pair in owner.properties.items()]
+        several_groups = len({channel.group_name for channel in channels}) > 1
+    lengths = [len(channel) for channel in channels]
+    if cut:  # Channels written side by side stop at different samples of the last chunk.
+        planned = [courses[channel.path.encode()].samples for channel in channels]
+        shortest = {each: length for length, each in sorted(zip(lengths, planned, strict=True), reverse=True)}
+        lengths = [shortest[each] for each in planned]
+    for channel, samples in zip(channels, lengths, strict=True):
+        course = courses[channel.path.encode()]
+        scaled = any(key.startswith("NI_Scale[") for owner in [*owners, channel] for key in owner.properties)
+        if course.places and not scaled and course.chunk_bytes > _LARGE_CHUNK_BYTES:
+            reader = partial(_in_place, source, list(course.places), channel.dtype)
+        else:
+            at_most(MAX_UNPACKED_BYTES, course.chunk_bytes, "bytes in one chunk", name)
+            reader = partial(_through_library, stream, channel)
+        label = f"{channel.group_name}/{channel.name}" if several_groups else channel.name
+        unit = channel.properties.get("unit_string") or channel.properties.get("NI_UnitDescription")
+        unit = str(unit) if unit else labels.split_unit(channel.name)[1]
+        label = labels.split_unit(label)[0] if unit == labels.split_unit(label)[1] else label
+        found.append(_timed(traces.Trace(label, samples, channel.dtype, reader, unit=unit), course, name))
+    facts = labels.read_facts(pair for pair in pairs if isinstance(pair[1], int | float | str))
+    notes = [cut_short(name, f"{max(lengths, default=0):,} samples a channel", "whatever followed")] if cut else []
+    return traces.assemble(found, facts, options, name=name, format="tdms", notes=notes)
