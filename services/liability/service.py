@@ -1,3 +1,4 @@
 from rocksense.backend.service import Service
+from rocksense.services.liability import batches, curves, grades, rulings, sources
 
-SERVICE = Service.of("liability")
+SERVICE = Service.of("liability", grades, curves, rulings, sources, batches)

@@ -1,16 +1,28 @@
-"""``rocksense liability``: grade, train, compare and describe."""
+"""``rocksense liability``: grades, models, indices from curves and batches."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rocksense.cli import liability_views as views
 from rocksense.cli.options import AsJson, Export, Figures, ModelOut, with_settings
 from rocksense.cli.output import deliver, say, showing_progress
-from rocksense.formats.tables.options import TableOptions
+from rocksense.errors import InputError
+from rocksense.formats.tables.options import LoadLogOptions, TableOptions
 from rocksense.workflows import liability
-from rocksense.workflows.liability.settings import CompareSettings, Grade, GradeSettings, Labels, TrainSettings
+from rocksense.workflows.liability.settings import (
+    CompareSettings,
+    Grade,
+    GradeSettings,
+    Labels,
+    Numerals,
+    Shape,
+    SourceTable,
+    TrainSettings,
+)
 
 app = typer.Typer()
 
@@ -19,7 +31,13 @@ GradedTable = Annotated[
     Path | None, typer.Argument(help="A table with the four indices and a grade. Without one, the 95 published rows.")
 ]
 Model = Annotated[Path | None, typer.Option("--model", help="A model file made by `train`, in place of the default.")]
+Rulings = Annotated[Path | None, typer.Option(help="Show the rulings in this file beside the grades.")]
 Standard = Annotated[Path | None, typer.Option(help="The standard's 81 combinations, in place of our vote.")]
+
+
+def _spare(source: Path | None, output: Path | None) -> None:
+    if source and output and source.exists() and output.exists() and output.samefile(source):
+        raise InputError(f"`--output` would overwrite {source}, which is being read. Name another file.")
 
 
 @app.command()
@@ -30,21 +48,20 @@ def grade(
     options: TableOptions,
     model: Model = None,
     standard: Standard = None,
-    rulings: Annotated[Path | None, typer.Option(help="Show the rulings in this file beside the grades.")] = None,
+    rulings: Rulings = None,
     export: Export = None,
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
     """Grade each sample strong, weak or none, with its reasons."""
-    as_dicts = as_json or figures is not None or (export is not None and export.suffix.lower() == ".json")
-    result = (liability.grade if as_dicts else liability.grade_columnar)(
-        table,
-        settings,
-        model=model,
-        options=options,
-        standard=standard,
-        rulings=rulings and liability.read_rulings(rulings),
-    )
+    _spare(table, export)
+    grading: Callable[..., Any] = liability.grade_columnar
+    if figures or (export and (as_json or export.suffix.lower() == ".json")):
+        grading = liability.grade
+    elif as_json:
+        grading = partial(liability.grade_columnar, as_json=True)
+    kept = rulings and liability.read_rulings(rulings)
+    result = grading(table, settings, model=model, options=options, standard=standard, rulings=kept)
     deliver(result, views.counts if export else views.grades, as_json=as_json, export=export, figures=figures)
 
 
@@ -98,6 +115,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train the monotone model or one of the paper's SVMs, and validate it on held-out rows."""
+    _spare(table, output)
     with showing_progress() as runner:
         file, result = liability.train(table, settings, options=options, runner=runner)
     file.save(output)
@@ -116,6 +134,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Score the default model, the paper's eight SVMs and the vote on the same held-out folds."""
+    _spare(table, export)
     with showing_progress() as runner:
         result = liability.compare(table, settings, options=options, runner=runner)
     deliver(result, views.comparison, as_json=as_json, export=export, figures=figures)
@@ -132,5 +151,70 @@ def describe(
     as_json: AsJson = False,
 ) -> None:
     """Describe a graded data set: statistics by grade, class shares and correlations."""
+    _spare(table, export)
     result = liability.describe(table, settings, options=options)
     deliver(result, views.description, as_json=as_json, export=export, figures=figures)
+
+
+@app.command()
+@with_settings
+def indices(
+    curve: Annotated[
+        Path, typer.Argument(help="A test's load, displacement and time; or a table that lists such files.")
+    ],
+    shape: Shape,
+    options: LoadLogOptions,
+    by: Annotated[
+        str | None, typer.Option(help="CURVE lists curves: grade the means of each group in this column.")
+    ] = None,
+    listed: Annotated[bool, typer.Option("--list", help="CURVE lists curves: grade them as one group.")] = False,
+    model: Model = None,
+    export: Export = None,
+    figures: Figures = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compute RC, KE, WET and DT from a test machine's curve, or roll a list of curves up into graded groups."""
+    _spare(curve, export)
+    if by or listed:
+        with showing_progress() as runner:
+            groups = liability.group_indices(curve, by, shape, model=model, options=options, runner=runner)
+        deliver(groups, views.groups, as_json=as_json, export=export, figures=figures)
+    else:
+        result = liability.indices(curve, shape, options=options)
+        deliver(result, views.indices, as_json=as_json, export=export, figures=figures)
+
+
+@app.command()
+@with_settings
+def batch(
+    url: Annotated[str, typer.Option(envvar="ROCKSENSE_SOURCE_URL", help="The database, as a SQLAlchemy URL.")],
+    source: SourceTable,
+    state: Annotated[
+        Path | None, typer.Option(help="A file that keeps the results, to resume from and to compare with.")
+    ] = None,
+    only_changed: Annotated[bool, typer.Option("--only-changed", help="Take only new and changed rows.")] = False,
+    results_url: Annotated[
+        str | None, typer.Option(envvar="ROCKSENSE_RESULTS_URL", help="Where --results-table is, if not at --url.")
+    ] = None,
+    model: Model = None,
+    standard: Standard = None,
+    numerals: Annotated[Numerals | None, typer.Option(help="Which way the numerals in --standard run.")] = None,
+    rulings: Rulings = None,
+    export: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save every key's newest result as .csv, .xlsx or .json.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grade a table in a mine's database. Run it again to resume, or from cron with --only-changed."""
+    with showing_progress() as runner:
+        result = liability.grade_database(
+            liability.MineSource(url, source, results_url),
+            state=state,
+            export=export,
+            only_changed=only_changed,
+            model=model,
+            standard=standard and liability.read_standard(standard, numerals),
+            rulings=liability.read_rulings(rulings) if rulings else (),
+            runner=runner,
+        )
+    deliver(result, views.batch, as_json=as_json)

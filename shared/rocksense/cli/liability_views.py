@@ -127,3 +127,23 @@ def comparison(result: Result) -> None:
 def description(result: Result) -> None:
     for name in ("statistics", "shares", "correlations"):
         print_table(list(result[name][0]), (list(row.values()) for row in result[name]), title=name.capitalize())
+
+
+def indices(result: Result) -> None:
+    print_table(list(_INDICES.values()), [[result[key] for key in _INDICES]])
+
+
+def groups(result: Result) -> None:
+    rows = (
+        [each["specimen"], each["group"], *(each[key] for key in _INDICES), ", ".join(each["counted"])]
+        for each in result["specimens"]
+    )
+    print_table(["specimen", "group", *_INDICES.values(), "counted"], rows)
+    for each in result["specimens"][:MAX_PRINTED_ROWS]:
+        say(f"{each['specimen']}: {' '.join(each['notes']) or 'all four indices.'}")
+    grades(result)
+
+
+def batch(result: Result) -> None:
+    say("{stored:,} results stored, {bad:,} of them errors. {unchanged:,} rows unchanged.".format(**result["counts"]))
+    counts(result)

@@ -23,7 +23,7 @@ _CAUTION = 0.05
 
 
 class Shrinkage(NamedTuple):
-    """``penalty`` pulls the weights toward the vote's times ``gain``; ``extra_knots`` frees the knots off the limits."""
+    """``penalty`` pulls the weights toward the vote's times ``gain``; ``extra_knots`` frees the other knots."""
 
     extra_knots: bool
     penalty: float

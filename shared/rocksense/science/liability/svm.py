@@ -68,7 +68,7 @@ def duel_probabilities(decisions: Floats, sharpness: float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class SvmModel:
-    """``rows`` (rows, 4) are the training samples, unscaled; ``coefficients`` (3, rows) is 0 off the support vectors."""
+    """``rows`` (rows, 4) are the training rows, unscaled; ``coefficients`` (3, rows) is 0 off the support vectors."""
 
     kernel: Kernel
     centre: Floats

@@ -1,3 +1,8 @@
+from .batches.ledger import open_state as open_state
+from .batches.local import grade_database as grade_database
+from .batches.source import MineSource as MineSource
+from .curves import group_indices as group_indices
+from .curves import indices as indices
 from .description import describe as describe
 from .grading import grade as grade
 from .grading import grade_columnar as grade_columnar
@@ -11,6 +16,8 @@ from .rulings import read_rulings as read_rulings
 from .settings import CompareSettings as CompareSettings
 from .settings import GradeSettings as GradeSettings
 from .settings import Labels as Labels
+from .settings import Shape as Shape
+from .settings import SourceTable as SourceTable
 from .settings import TrainSettings as TrainSettings
 from .settings import Tuning as Tuning
 from .training import compare as compare

@@ -7,9 +7,12 @@ from operator import setitem
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import orjson
 import polars as pl
 
 from rocksense.science.liability.standard import Codes
+
+_BLOCK_ROWS = 2000
 
 
 class Coded(NamedTuple):
@@ -36,7 +39,7 @@ def _values(column: Column, count: int) -> list[Any]:
         case np.ndarray():
             values: list[Any] = column.tolist()
             # Only NaN differs from itself, and it spreads to the sum.
-            return [None if each != each else each for each in values] if np.isnan(column.sum()) else values  # noqa: PLR0124
+            return [None if each != each else each for each in values] if np.isnan(column.sum()) else values
         case Coded(codes, meaning):
             values = codes.tolist()
             return list(map({code: meaning(code) for code in set(values)}.__getitem__, values))
@@ -55,6 +58,27 @@ def to_dicts(columns: Columns, count: int) -> list[dict[str, Any]]:
     for name, column in columns.items():
         deque(map(setitem, rows, repeat(name), _values(column, count)), maxlen=0)  # A loop that stays in C.
     return rows
+
+
+def _part(column: Column, rows: slice) -> Column:
+    match column:
+        case Coded(codes, meaning):
+            return Coded(codes[rows], meaning)
+        case Nested(fields, present):
+            return Nested({name: _part(each, rows) for name, each in fields.items()}, present[rows])
+        case dict():
+            return {name: _part(each, rows) for name, each in column.items()}
+        case _:
+            return column[rows]
+
+
+def to_json(columns: Columns, count: int) -> orjson.Fragment:
+    """The rows as a JSON array, with only a block of them held as dicts at a time."""
+    pieces = [b"["]
+    for start in range(0, count, _BLOCK_ROWS):
+        block = {name: _part(each, slice(start, start + _BLOCK_ROWS)) for name, each in columns.items()}
+        pieces += [b"," * bool(start), orjson.dumps(to_dicts(block, min(_BLOCK_ROWS, count - start)))[1:-1]]
+    return orjson.Fragment(b"".join([*pieces, b"]"]))
 
 
 def _lookup(meanings: list[Any], places: pl.Series) -> pl.Series:

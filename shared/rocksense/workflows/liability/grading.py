@@ -15,7 +15,7 @@ from rocksense.formats.tables import LeftOut, RowError, Table, TableOptions, rea
 from rocksense.science.liability import grading
 from rocksense.science.liability.standard import GRADES, INDICES, OUTSIDE_RANGE, Standard, weighted_vote
 from rocksense.workflows.inputs import InputSummary, summarise
-from rocksense.workflows.liability.columns import Coded, Columns, to_dicts, to_frame
+from rocksense.workflows.liability.columns import Coded, Columns, to_dicts, to_frame, to_json
 from rocksense.workflows.liability.model import AnyModel, LiabilityModel, as_model
 from rocksense.workflows.liability.printed_table import RECONSTRUCTION, read_standard
 from rocksense.workflows.liability.rows import GradedRow, free_name, graded_columns
@@ -24,6 +24,8 @@ from rocksense.workflows.liability.samples import Samples, by_group, from_record
 from rocksense.workflows.liability.settings import Grade, GradeSettings
 
 _DEFAULTS = GradeSettings()
+_INDEX_KEYS = frozenset(INDICES)
+Rulings = Iterable[Ruling] | None
 
 
 class GradeCounts(TypedDict):
@@ -97,13 +99,18 @@ def _keys(table: Table, samples: Samples, settings: GradeSettings) -> list[str |
     return [str(row) for row in table.rows]
 
 
+def _add_rulings(columns: Columns, keys: Sequence[str | None], rulings: Iterable[Ruling]) -> None:
+    subjects = to_dicts({name: columns[name] for name in (*INDICES, "bounds")}, len(keys))
+    columns["ruling"] = Coded(np.arange(len(keys)), verdicts(rulings, keys, subjects).__getitem__)
+
+
 def _grade_table(
     table: SourceLike,
     settings: GradeSettings | None,
     model: AnyModel,
     options: TableOptions | None,
     standard: SourceLike | None,
-    rulings: Iterable[Ruling] | None,
+    rulings: Rulings,
 ) -> tuple[Grades, Columns, list[str | None]]:
     settings, sources = settings or _DEFAULTS, [as_source(each) for each in (table, standard) if each is not None]
     usable, vote = as_model(model), None if standard is None else read_standard(standard, settings.numerals)
@@ -115,11 +122,9 @@ def _grade_table(
     result["notes"] += read.notes
     if result["counts"]["no_grade"] and not settings.by and (samples.low != samples.high).any():
         result["notes"].append("Where each specimen gives only some indices, `--by` grades each group's means.")
-    keys = []
+    keys = [] if rulings is None else _keys(read, samples, settings)
     if rulings is not None:
-        keys = _keys(read, samples, settings)
-        subjects = to_dicts({name: columns[name] for name in (*INDICES, "bounds")}, len(keys))
-        columns["ruling"] = Coded(np.arange(len(keys)), verdicts(rulings, keys, subjects).__getitem__)
+        _add_rulings(columns, keys, rulings)
     return result, columns, keys
 
 
@@ -130,7 +135,7 @@ def grade(
     model: AnyModel = None,
     options: TableOptions | None = None,
     standard: SourceLike | None = None,
-    rulings: Iterable[Ruling] | None = None,
+    rulings: Rulings = None,
 ) -> Grades:
     """Grade each row of a table, or each group's means, with the default model unless ``model`` names another.
 
@@ -148,24 +153,48 @@ def grade_columnar(
     model: AnyModel = None,
     options: TableOptions | None = None,
     standard: SourceLike | None = None,
-    rulings: Iterable[Ruling] | None = None,
+    rulings: Rulings = None,
+    as_json: bool = False,
 ) -> dict[str, Any]:
-    """As ``grade``, but ``rows`` is a polars data frame: for large tables, and for ``save_result``."""
+    """As ``grade``, for large tables: ``rows`` is a polars data frame, or with ``as_json`` a fragment for orjson."""
     result, columns, _ = _grade_table(table, settings, model, options, standard, rulings)
-    return {**result, "rows": to_frame(columns)}
+    return {**result, "rows": to_json(columns, len(columns["row"])) if as_json else to_frame(columns)}
+
+
+def _texts_of(rows: Sequence[Mapping[str, Any]], samples: Samples, name: str) -> pl.Series:
+    if not any(name in row for row in rows):
+        raise InputError(f"No row has {name!r}.", code="missing_column")
+    cells = (rows[number - 1].get(name) for number in samples.rows.tolist())
+    return pl.Series(name, [None if cell is None else str(cell).strip() or None for cell in cells], pl.String)
 
 
 def grade_rows(
-    rows: Sequence[Mapping[str, Any]], *, model: AnyModel = None, standard: Standard | None = None
+    rows: Sequence[Mapping[str, Any]],
+    settings: GradeSettings | None = None,
+    *,
+    model: AnyModel = None,
+    standard: SourceLike | None = None,
+    rulings: Rulings = None,
 ) -> Grades:
-    """Grade mappings with the keys dt_ms, wet, ke and rc_mpa: numbers, None, or bounds such as ">500"."""
-    samples = from_records(rows)
-    result, columns = grade_samples(samples, as_model(model), standard)
+    """Grade mappings with the keys dt_ms, wet, ke and rc_mpa: numbers, None, or bounds such as ">500".
+
+    Other keys pass through. ``rulings`` are shown where the settings name a key column or groups.
+    """
+    settings, samples = settings or _DEFAULTS, from_records(rows)
+    if settings.by:
+        samples = by_group(samples, _texts_of(rows, samples, settings.by))
+    vote = None if standard is None else read_standard(standard, settings.numerals)
+    result, columns = grade_samples(samples, as_model(model), vote, settings)
+    if rulings is not None and (name := settings.by or settings.key_column):
+        _add_rulings(columns, _texts_of(rows, samples, name).to_list(), rulings)
     result["rows"] = as_rows(columns)
-    if samples.low is not samples.high or samples.errors or max(map(len, rows)) > len(INDICES):
+    # Plain numbers under four keys, the usual request, leave nothing to pass through.
+    if not settings.by and any(row.keys() != _INDEX_KEYS for row in rows):
         for graded in cast(list[dict[str, Any]], result["rows"]):
             given = rows[graded["row"] - 1]
-            graded.update({free_name(name, given): value for name, value in given.items() if name not in INDICES})
+            for name in given:
+                if name not in _INDEX_KEYS:
+                    graded[free_name(name, given)] = given[name]
     return result
 
 

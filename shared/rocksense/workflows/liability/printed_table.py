@@ -32,7 +32,7 @@ class StandardTable(TypedDict):
 
 
 def standard_table() -> StandardTable:
-    """Our vote on each combination of levels. Saved and corrected against the printed table, it can replace the vote."""
+    """Our vote on each combination of levels: a start for typing in the printed table."""
     rows = [
         {**{key: GRADES[level] for key, level in zip(INDICES, levels, strict=True)}, "grade": VOTES[vote]}
         for levels, vote in zip(COMBINATIONS.T, weighted_vote().vote, strict=True)

@@ -1,4 +1,4 @@
-"""Engineers' rulings. One stands beside the model's grade, never in its place, and only while the indices are the same."""
+"""Engineers' rulings. One stands beside the model's grade, and only while the row's indices stay the same."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence

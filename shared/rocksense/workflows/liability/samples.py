@@ -11,11 +11,15 @@ import polars as pl
 
 from rocksense.errors import InputError
 from rocksense.formats.tables import INDICES as INDEX_TABLE
-from rocksense.formats.tables import RowError, Table, read_frame
+from rocksense.formats.tables import Column, Layout, RowError, Table, TableOptions, read_frame
 from rocksense.science.liability.standard import INDICES, Codes, Floats
 from rocksense.workflows.liability.columns import Columns
 
 LARGEST_INDEX = 1e12
+FOUR_INDICES = Layout(INDEX_TABLE.name, tuple(INDEX_TABLE[key] for key in INDICES))
+# With a number of its own, no row of a request or a database is taken for a blank line or a footnote.
+_PLACE = "place among the rows"
+CELLS = Layout(INDEX_TABLE.name, (*FOUR_INDICES.columns, Column(_PLACE, kind="number", required=True)))
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,28 @@ def from_records(records: Sequence[Mapping[str, Any]]) -> Samples:
         raise InputError(
             f"No row has {', '.join(missing)}. Give null where it was not measured.", code="missing_column"
         )
-    cells = {key: [None if (cell := record.get(key)) is None else str(cell) for record in records] for key in INDICES}
-    # With a number in it, a row of nulls is not an empty line, and so gets its answer.
-    frame = pl.DataFrame(cells, dict.fromkeys(INDICES, pl.String)).with_row_index("position")
-    samples = from_table(read_frame(frame, INDEX_TABLE, name="The request"))
-    return Samples(samples.rows, samples.low, samples.high, errors=samples.errors)
+    return from_cells([[record.get(key) for key in INDICES] for record in records], TableOptions(decimal="point"))
+
+
+def cell_frame(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
+    """Rows of four cells of any type, for the layout ``CELLS``."""
+    texts = ([None if cell is None else str(cell) for cell in cells] for cells in zip(*rows, strict=True))
+    return pl.DataFrame(dict(zip(INDICES, texts, strict=True)), dict.fromkeys(INDICES, pl.String)).with_row_index(
+        _PLACE
+    )
+
+
+def from_cells(rows: Sequence[Sequence[Any]], options: TableOptions) -> Samples:
+    """Every row comes back, as a sample or in an error. They are numbered from 1."""
+    table = read_frame(cell_frame(rows), CELLS, options)
+    samples = from_table(table)
+    summaries = [
+        RowError(row=each["row"], column="", value="", message=f"Row {each['row']}, a cell holds a word, not a number.")
+        for each in table.left_out
+    ]
+    return Samples(
+        samples.rows, samples.low, samples.high, errors=sorted(table.errors + summaries, key=itemgetter("row"))
+    )
 
 
 def by_group(samples: Samples, groups: pl.Series) -> Samples:

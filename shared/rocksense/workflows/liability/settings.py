@@ -5,9 +5,20 @@ from math import pi
 from typing import Literal, get_args
 
 from rocksense.errors import InputError
+from rocksense.formats.tables.options import DecimalMark
 from rocksense.science.liability.methods import METHODS, Method, Tuning
 
-__all__ = ["CompareSettings", "Grade", "GradeSettings", "Labels", "Numerals", "Shape", "TrainSettings", "Tuning"]
+__all__ = [
+    "CompareSettings",
+    "Grade",
+    "GradeSettings",
+    "Labels",
+    "Numerals",
+    "Shape",
+    "SourceTable",
+    "TrainSettings",
+    "Tuning",
+]
 
 Grade = Literal["strong", "weak", "none"]
 Numerals = Literal["I=strong", "I=none"]
@@ -100,3 +111,35 @@ class Shape:
         if self.diameter_mm:
             return pi * self.diameter_mm**2 / 4
         return self.width_mm and self.width_mm * (self.depth_mm or self.width_mm)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceTable:
+    """The mine's table. Names are written as the database spells them."""
+
+    table: str = field(metadata={"description": "The table or view that holds the indices."})
+    key_column: str = field(metadata={"description": "A column whose value tells each row from the others."})
+    schema_name: str | None = field(default=None, metadata={"description": "Its schema, and the results table's."})
+    column: dict[str, str] = field(
+        default_factory=dict, metadata={"description": "Which column holds an index, such as rc_mpa=strength."}
+    )
+    unit: dict[str, str] = field(
+        default_factory=dict, metadata={"description": "The unit that an index is stored in, such as rc_mpa=kPa."}
+    )
+    decimal: DecimalMark = field(default="point", metadata={"description": "The mark in numbers stored as text."})
+    results_table: str | None = field(
+        default=None, metadata={"description": "Also write the results to this table, which rocksense creates."}
+    )
+
+    def __post_init__(self) -> None:
+        names = [self.table, self.key_column, self.schema_name, self.results_table]
+        for name in [*names, *self.column, *self.column.values(), *self.unit, *self.unit.values()]:
+            if name is not None and not (0 < len(name) <= 128 and name.isprintable()):
+                raise InputError(
+                    "A table's, column's or unit's name has 1 to 128 printable characters.", code="bad_setting"
+                )
+        if self.results_table and self.results_table.casefold() == self.table.casefold():
+            raise InputError("`--results-table` cannot be the table that is read.", code="bad_results_table")
+        # Postgres would cut a longer name short, which could make it another table's.
+        if self.results_table and len(self.results_table.encode()) > 63:
+            raise InputError("`--results-table` is a name of up to 63 bytes.", code="bad_results_table")

@@ -10,9 +10,8 @@ from rocksense.workflows.liability.settings import Numerals
 _WORDS = {"strong": STRONG, "强": STRONG, "強": STRONG, "weak": WEAK, "弱": WEAK}
 _WORDS |= {"none": NONE, "no": NONE, "无": NONE, "無": NONE}
 _NUMERALS = {"i": 0, "ii": 1, "iii": 2, "1": 0, "2": 1, "3": 2, "一": 0, "二": 1, "三": 2}
-_PADDING = re.compile(
-    r"bursting|burst|impact|liability|tendency|grade|class|level|冲击|衝擊|倾向|傾向|[性类類级級第]|\.0+\b"
-)
+_CHINESE_PADDING = "[冲衝击擊倾傾向性类類级級第]"
+_PADDING = re.compile(rf"burst(?:ing)?|impact|liability|grade|class|level|\.0+\b|{_CHINESE_PADDING}")
 _TOKEN = re.compile(r"[a-z]+|\d+|[^\W_]")
 
 

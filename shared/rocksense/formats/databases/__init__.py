@@ -1,0 +1,1 @@
+"""Mines' own databases: Postgres, MySQL or MariaDB, and SQLite."""

@@ -1,0 +1,233 @@
+"""Keeping batches and results. A page of results and the batch's count of them are written in one transaction."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import orjson
+from sqlalchemy import URL, Connection, create_engine, delete, insert, inspect, select, update
+from sqlalchemy.exc import DBAPIError
+from typing_extensions import TypedDict
+
+from rocksense.errors import ConflictError, InputError, NotFoundError
+from rocksense.formats.model_file import ModelSummary
+from rocksense.workflows.liability.batches.tables import BATCHES, CURRENT, MAX_ROWS, METADATA, RESULTS
+from rocksense.workflows.liability.rows import GradedRow
+
+Transaction = Callable[[], AbstractContextManager[Connection]]
+PAGE_ROWS = 2000
+
+
+class BatchRow(GradedRow):
+    """``row`` is the place in the batch. A row that could not be read has an ``error``, no grade, and is for review."""
+
+    key: str
+    error: str | None
+    batch_id: str
+    model_id: str
+
+
+class KeyFault(TypedDict):
+    key: str | None
+    message: str
+
+
+class Batch(TypedDict):
+    """``counts`` has the results stored, by grade, and the rows that were unchanged, bad or without a usable key.
+
+    ``errors`` holds the first hundred. Each is in its row's result too.
+    """
+
+    result: Literal["liability.batch"]
+    id: str
+    source_id: str
+    simulated: bool
+    inputs: list[dict[str, str]]
+    settings: dict[str, Any]
+    model: ModelSummary
+    started_at: str
+    finished_at: str | None
+    counts: dict[str, int]
+    errors: list[KeyFault]
+    notes: list[str]
+
+
+@dataclass
+class Claim:
+    """One run's hold on a batch."""
+
+    seq: int
+    run: str
+    batch: Batch
+
+    def stored(self, result_id: int) -> bool:
+        return result_id // MAX_ROWS == self.seq
+
+
+@dataclass(frozen=True)
+class Ledger:
+    read: Transaction
+    write: Transaction
+
+    def unfinished(self, source_id: str, recipe: str) -> str | None:
+        """The source's newest batch, if it was cut off and was doing the same work."""
+        with self.read() as connection:
+            last = connection.execute(
+                select(BATCHES).filter_by(source_id=source_id).order_by(BATCHES.c.seq.desc()).limit(1)
+            ).first()
+        return last.id if last and last.recipe == recipe and not last.summary["finished_at"] else None
+
+    def claim(self, fresh: Batch, recipe: str) -> Claim:
+        """Start a batch, or go on with it. Any other run of the same source stops at its next write."""
+        run, source = uuid.uuid4().hex, BATCHES.c.source_id == fresh["source_id"]
+        with self.write() as connection:
+            connection.execute(update(BATCHES).where(source, BATCHES.c.run.is_not(None)).values(run=None))
+            row = connection.execute(select(BATCHES).filter_by(id=fresh["id"])).first()
+            if row is None:
+                values = {"id": fresh["id"], "source_id": fresh["source_id"], "recipe": recipe, "summary": fresh}
+                added = insert(BATCHES).values(**values, run=run, stored=0, delivered=0).returning(BATCHES.c.seq)
+                return Claim(connection.execute(added).scalar_one(), run, fresh)
+            if row.recipe != recipe or connection.scalar(
+                select(BATCHES.c.seq).where(source, BATCHES.c.seq > row.seq).limit(1)
+            ):
+                raise ConflictError(
+                    "The source has moved on since this batch began. Start a new one.", code="stale_batch"
+                )
+            connection.execute(update(BATCHES).filter_by(seq=row.seq).values(run=run))
+            return Claim(row.seq, run, row.summary)
+
+    def _hold(self, connection: Connection, claim: Claim) -> None:
+        values = {"stored": claim.batch["counts"]["stored"], "summary": claim.batch}
+        if not connection.execute(update(BATCHES).filter_by(seq=claim.seq, run=claim.run).values(values)).rowcount:
+            raise ConflictError("Another run has taken over this source.", code="batch_running")
+
+    def known(self, source_id: str, keys: Sequence[str]) -> dict[str, tuple[str, int]]:
+        """The fingerprint and the result's id, for each of these keys that has a result."""
+        query = select(CURRENT.c.key, CURRENT.c.fingerprint, CURRENT.c.result_id).filter_by(source_id=source_id)
+        with self.read() as connection:
+            found = connection.execute(query.where(CURRENT.c.key.in_(keys))).all()
+        return {key: (fingerprint, result_id) for key, fingerprint, result_id in found}
+
+    def store(
+        self,
+        claim: Claim,
+        rows: Sequence[BatchRow] = (),
+        fingerprints: Sequence[str] = (),
+        replaced: Sequence[str] = (),
+    ) -> None:
+        """Save the batch as it now stands, with these new results. ``replaced`` are their keys that had one before."""
+        source_id, base = claim.batch["source_id"], claim.seq * MAX_ROWS
+        results = [
+            {"id": base + row["row"], "review": row["review"], "content": orjson.dumps(row).decode()} for row in rows
+        ]
+        current = [
+            {"source_id": source_id, "key": row["key"], "fingerprint": fingerprint, "result_id": base + row["row"]}
+            for row, fingerprint in zip(rows, fingerprints, strict=True)
+        ]
+        with self.write() as connection:
+            self._hold(connection, claim)
+            if replaced:
+                connection.execute(delete(CURRENT).filter_by(source_id=source_id).where(CURRENT.c.key.in_(replaced)))
+            if rows:
+                connection.execute(insert(RESULTS), results)
+                connection.execute(insert(CURRENT), current)
+
+    def undelivered(self, claim: Claim) -> Iterator[list[BatchRow]]:
+        """Pages of the source's results, oldest first, that its results table lacks. Asking for more marks one done."""
+        behind = select(BATCHES.c.seq, BATCHES.c.id, BATCHES.c.delivered).where(BATCHES.c.delivered < BATCHES.c.stored)
+        with self.read() as connection:
+            batches = connection.execute(
+                behind.filter_by(source_id=claim.batch["source_id"]).order_by(BATCHES.c.seq)
+            ).all()
+        for seq, batch_id, delivered in batches:
+            for rows in self.pages(batch_id=batch_id, after=seq * MAX_ROWS + delivered):
+                yield rows
+                with self.write() as connection:
+                    self._hold(connection, claim)
+                    connection.execute(update(BATCHES).filter_by(seq=seq).values(delivered=rows[-1]["row"]))
+
+    def _find(self, batch_id: str) -> Any:
+        with self.read() as connection:
+            row = connection.execute(select(BATCHES).filter_by(id=batch_id)).first()
+        if row is None:
+            raise NotFoundError(f"There is no batch {batch_id}. A batch appears once its job has reached the source.")
+        return row
+
+    def batch(self, batch_id: str) -> Batch:
+        batch: Batch = self._find(batch_id).summary
+        return batch
+
+    def batches(self, source_id: str, after: int, limit: int) -> tuple[list[Batch], int | None]:
+        """Newest first, and where the next page starts."""
+        query = select(BATCHES).filter_by(source_id=source_id).order_by(BATCHES.c.seq.desc()).limit(limit + 1)
+        with self.read() as connection:
+            rows = connection.execute(query.where(BATCHES.c.seq < after) if after else query).all()
+        return [row.summary for row in rows[:limit]], rows[limit - 1].seq if len(rows) > limit else None
+
+    def page(
+        self,
+        *,
+        source_id: str | None = None,
+        batch_id: str | None = None,
+        review: bool | None = None,
+        after: int = 0,
+        limit: int = PAGE_ROWS,
+    ) -> tuple[list[BatchRow], int | None]:
+        """One batch's results, or the newest result of each of a source's keys; and where the next page starts."""
+        query = select(RESULTS.c.id, RESULTS.c.content).limit(limit + 1)
+        if batch_id is not None:
+            base = self._find(batch_id).seq * MAX_ROWS
+            query = query.where(RESULTS.c.id > max(base, after), RESULTS.c.id < base + MAX_ROWS).order_by(RESULTS.c.id)
+        else:
+            query = query.join(CURRENT, CURRENT.c.result_id == RESULTS.c.id).order_by(CURRENT.c.result_id)
+            query = query.where(CURRENT.c.source_id == source_id, CURRENT.c.result_id > after, RESULTS.c.id > after)
+        with self.read() as connection:
+            rows = connection.execute(query if review is None else query.where(RESULTS.c.review == review)).all()
+        return [orjson.loads(row.content) for row in rows[:limit]], rows[limit - 1].id if len(rows) > limit else None
+
+    def pages(self, *, after: int = 0, **chosen: Any) -> Iterator[list[BatchRow]]:
+        """Every page of ``page``."""
+        following: int | None = after
+        while following is not None:
+            rows, following = self.page(after=following, **chosen)
+            if rows:
+                yield rows
+
+    def forget(self, source_id: str) -> None:
+        """Remove a source's batches and results, a batch at a time."""
+        with self.write() as connection:
+            connection.execute(update(BATCHES).filter_by(source_id=source_id).values(run=None))
+            connection.execute(delete(CURRENT).filter_by(source_id=source_id))
+            numbers = connection.scalars(select(BATCHES.c.seq).filter_by(source_id=source_id)).all()
+        for seq in numbers:
+            with self.write() as connection:
+                connection.execute(
+                    delete(RESULTS).where(RESULTS.c.id.between(seq * MAX_ROWS, (seq + 1) * MAX_ROWS - 1))
+                )
+                connection.execute(delete(BATCHES).filter_by(seq=seq))
+
+
+@contextmanager
+def open_state(path: str | os.PathLike[str]) -> Iterator[Ledger]:
+    """A ledger in a SQLite file of its own, which is made if it is not there."""
+    engine = create_engine(URL.create("sqlite", database=os.fspath(path)), connect_args={"timeout": 60})
+
+    @contextmanager
+    def transaction() -> Iterator[Connection]:
+        try:
+            with engine.begin() as connection:
+                yield connection
+        except DBAPIError as error:
+            raise InputError(f"Cannot use {path} as `--state`: {error.orig}.", code="bad_state") from error
+
+    try:
+        with transaction() as connection:
+            if set(inspect(connection).get_table_names()) - set(METADATA.tables):
+                raise InputError(f"{path} is another database. Give `--state` a file of its own.", code="bad_state")
+            METADATA.create_all(connection)
+        yield Ledger(transaction, transaction)
+    finally:
+        engine.dispose()
