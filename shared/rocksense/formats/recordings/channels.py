@@ -15,18 +15,18 @@ RECORDER_VOLTS = "V at the recorder"
 FULL_SCALE = "full scale"
 UNKNOWN = "unknown"
 
-_VOLTS_IN = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3, "uv": 1e-6, "μv": 1e-6}
+VOLTS_IN = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3, "uv": 1e-6, "μv": 1e-6}
 #: A rate worked out from rounded times or a float32 step is this close to the one that the user knows.
 RATE_TOLERANCE = 1e-6
 
 
 def listing(names: Sequence[str]) -> str:
-    return ", ".join(name[:60] for name in names[:20]) + (", …" if len(names) > 20 else "")
+    return ", ".join(name[:120] for name in names[:20]) + (", …" if len(names) > 20 else "")
 
 
 def stated(name: str, unit: str | None) -> Channel:
     """A channel of plain numbers. A recorder's file cannot know what amplifier stood before it."""
-    if unit and (volts := _VOLTS_IN.get(unit.strip().casefold())):
+    if unit and (volts := VOLTS_IN.get(unit.strip().casefold())):
         return Channel(name, RECORDER_VOLTS, volts)
     return Channel(name, unit or UNKNOWN)
 
@@ -75,7 +75,7 @@ def calibrate(channel: Channel, options: RecordingOptions, file: str) -> Channel
     given = {"--gain-db": options.gain_db, "--full-scale-v": options.full_scale_v, "--sample-unit": options.sample_unit}
     if not (used := [option for option, value in given.items() if value is not None]):
         return channel
-    unit_v = None if options.sample_unit is None else _VOLTS_IN[options.sample_unit.casefold()]
+    unit_v = None if options.sample_unit is None else VOLTS_IN[options.sample_unit.casefold()]
     volts = options.full_scale_v or unit_v or 1.0
     if channel.unit == VOLTS:
         raise contradicted(used[0], file, "already gives amplitudes at the sensor")

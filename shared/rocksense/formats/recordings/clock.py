@@ -1,5 +1,6 @@
 """A rate, and the pauses in a recording, from the times that its file gives."""
 
+import itertools
 import math
 
 import numpy as np
@@ -75,8 +76,7 @@ def from_times(
             code="missing_option",
         )
     segments = tuple(
-        Segment(start, stop, float(times[start] - times[0]) * unit_s)
-        for start, stop in zip(edges, edges[1:], strict=False)
+        Segment(start, stop, float(times[start] - times[0]) * unit_s) for start, stop in itertools.pairwise(edges)
     )
     return rate_hz, segments, float(times[0]) * unit_s
 

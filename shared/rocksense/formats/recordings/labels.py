@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from rocksense.formats.recordings.channels import VOLTS_IN
 from rocksense.formats.units import factor, is_usual_unit
 
 _HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9, "s/s": 1.0, "sa/s": 1.0, "sps": 1.0, "samples/s": 1.0}
@@ -45,6 +46,10 @@ def is_index(name: str) -> bool:
 def is_slow(name: str, unit: str | None) -> bool:
     """Whether a channel is the test machine's, and not a sensor of sound."""
     return _means(_SLOW, name) or (unit or "").casefold() in ("n", "kn", "lbf", "mpa", "mm")
+
+
+def is_unit(text: str) -> bool:
+    return text.casefold() in ("db", *VOLTS_IN) or is_usual_unit(text)
 
 
 def seconds_in(unit: str | None) -> float | None:

@@ -67,8 +67,8 @@ class Messages:
         widths = CHID_byte_len | {_PARTIAL_POWER: self.partial_powers}
         if unknown := [each for each in self.hit_fields if each not in widths]:
             raise InputError(
-                f"The hits in {self.name} have a field (id {unknown[0]}) of unknown width, so the fields after it cannot "
-                "be found. Export the hits from AEwin as text.",
+                f"The hits in {self.name} have a field (id {unknown[0]}) of unknown width, so the fields after it "
+                "cannot be found. Export the hits from AEwin as text.",
                 code="unknown_field",
             )
         codes = "".join(FEATURES[each][1] if each in FEATURES else f"{widths[each]}x" for each in self.hit_fields)

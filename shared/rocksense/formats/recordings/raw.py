@@ -1,8 +1,8 @@
 """Raw binary, in the layout that the user states."""
 
-from rocksense.formats.recordings.channels import quantised
+from rocksense.formats.recordings.channels import stated
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.recordings.samples import Frames, channel_of, side_by_side
+from rocksense.formats.recordings.samples import Frames, side_by_side
 from rocksense.formats.source import Source
 from rocksense.science.recording import ContinuousRecording
 
@@ -11,7 +11,7 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
     coding = str(options.raw_type)
     frames = Frames(source, options.raw_offset_bytes, options.raw_channels, coding, options.raw_big_endian)
     samples, spare = divmod(source.size - frames.offset, frames.frame_bytes)
-    names = [str(number + 1) for number in range(frames.channels)]
+    described = frames.describe()
     left_out = (
         f"The last {spare} bytes of {source.name} are less than a sample of every channel, and were left out. "
         "Either the file was cut short or its layout is not the one given."
@@ -19,7 +19,7 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
     return side_by_side(
         source,
         options,
-        stored=[quantised(name, 32, 24) if coding == "int24" else channel_of(name, frames.decoded) for name in names],
+        stored=[stated(each.name, None) for each in described] if "float" in coding else described,
         samples=samples,
         rate_hz=None,
         read=frames.read,

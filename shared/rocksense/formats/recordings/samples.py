@@ -22,25 +22,13 @@ _CODECS = {"int24": ("PCM_24", 3, "int32"), "mu-law": ("ULAW", 1, "int16"), "a-l
 
 
 def native_type(stored: np.dtype[Any]) -> np.dtype[Any]:
-    if stored.kind == "f":
-        return np.dtype(np.float32 if stored.itemsize <= 4 else np.float64)
-    return np.dtype({1: np.int16, 2: np.int16, 4: np.int32}.get(stored.itemsize, np.float64))
+    """The smallest of the four that holds every value of a stored type."""
+    choices = (np.float32,) if stored.kind == "f" else (np.int16, np.int32)
+    return np.dtype(next((choice for choice in choices if np.can_cast(stored, choice)), np.float64))
 
 
 def native(samples: NDArray[Any]) -> NDArray[Any]:
-    """The same numbers in a native type, uncopied where possible. Unsigned converters rest at mid-range."""
-    target = native_type(samples.dtype)
-    if samples.dtype.kind == "u":
-        bits = 8 * samples.itemsize
-        samples = (samples ^ samples.dtype.type(1 << (bits - 1))).view(f"i{samples.itemsize}")
-    return np.ascontiguousarray(samples, dtype=target)
-
-
-def channel_of(name: str, stored: np.dtype[Any], unit: str | None = None) -> Channel:
-    """Integers of up to 32 bits are a converter's counts; all else is plain numbers."""
-    if stored.kind in "iu" and stored.itemsize <= 4 and unit is None:
-        return channels.quantised(name, 8 * stored.itemsize, 8 * stored.itemsize)
-    return channels.stated(name, unit)
+    return np.ascontiguousarray(samples, dtype=native_type(samples.dtype))
 
 
 def read_array(source: Source, offset: int, shape: tuple[int, ...], stored: np.dtype[Any]) -> NDArray[Any]:
@@ -73,10 +61,22 @@ class Frames:
             return np.dtype(_CODECS[self.coding][2])
         return np.dtype(self.coding).newbyteorder(">" if self.big_endian else "<")
 
+    def describe(self, valid_bits: int | None = None) -> list[Channel]:
+        """The channels, numbered from 1. ``valid_bits`` is how many of an integer's bits the converter filled."""
+        names, bits = [str(number + 1) for number in range(self.channels)], 8 * self.decoded.itemsize
+        if "int" in self.coding:
+            return [
+                channels.quantised(name, bits, valid_bits or 8 * self.frame_bytes // self.channels) for name in names
+            ]
+        return [Channel(name, channels.FULL_SCALE, 1.0 if "float" in self.coding else 2.0**-15) for name in names]
+
     def read(self, start: int, stop: int) -> NDArray[Any]:
         offset = self.offset + start * self.frame_bytes
         if self.coding not in _CODECS:
-            return native(read_array(self.source, offset, (stop - start, self.channels), self.decoded))
+            stored = read_array(self.source, offset, (stop - start, self.channels), self.decoded)
+            if stored.dtype.kind == "u":  # An unsigned converter rests at mid-range.
+                stored = (stored ^ (1 << (8 * stored.itemsize - 1))).view(f"i{stored.itemsize}")
+            return native(stored)
         import soundfile
 
         with self.source.open() as file:

@@ -10,11 +10,19 @@ from numpy.typing import NDArray
 
 from rocksense.errors import InputError
 from rocksense.formats.recordings import clock, labels
-from rocksense.formats.recordings.channels import RECORDER_VOLTS, calibrate, choose, listing, settle_rate
+from rocksense.formats.recordings.channels import (
+    RECORDER_VOLTS,
+    calibrate,
+    choose,
+    listing,
+    quantised,
+    settle_rate,
+    stated,
+)
 from rocksense.formats.recordings.faults import contradicted, empty
 from rocksense.formats.recordings.limits import MAX_CHANNELS, MAX_UNPACKED_BYTES, at_most
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.recordings.samples import Read, bounded, channel_of, native, native_type
+from rocksense.formats.recordings.samples import Read, bounded, native, native_type
 from rocksense.science.recording import Channel, ContinuousRecording, Parametric, Segment
 
 #: A load that was sampled as fast as the sound is averaged down to about this many readings.
@@ -69,6 +77,23 @@ def of_loaded(label: str, array: NDArray[Any], file: str) -> list[Trace]:
         return array[(slice(None),) * axis + (slice(start, stop),)].copy()
 
     return of_array(label, array.shape, array.dtype, part, file)
+
+
+def of_columns(table: NDArray[np.float64], headers: Sequence[str] | None) -> list[Trace]:
+    """The traces in a table with a row a sample. A blank or repeated header gets its column's number."""
+
+    def read(start: int, stop: int) -> NDArray[Any]:
+        return table[start:stop].copy()
+
+    found = []
+    for column, header in enumerate(headers or [""] * table.shape[1]):
+        name, unit = labels.split_unit(header)
+        repeated = any(trace.name == name for trace in found)
+        label = f"{name} {column + 1}" if repeated else name or str(column + 1)
+        trace = Trace(label, len(table), table.dtype, read, column, unit, named=bool(name))
+        # What pandas writes before the named columns is its index.
+        found.append(replace(trace, name="index", named=True) if headers and not (name or column) else trace)
+    return found
 
 
 class _OnDemand(Mapping[str, Parametric]):
@@ -154,7 +179,9 @@ def _timed(
 
 
 def _channel(trace: Trace, facts: labels.Facts, options: RecordingOptions, file: str) -> Channel:
-    channel = channel_of(trace.name, trace.stored, trace.unit or facts.unit)
+    channel = stated(trace.name, unit := trace.unit or facts.unit)
+    if unit is None and (trace.stored.kind, trace.stored.itemsize) == ("i", 2):  # As the same samples are in a WAV.
+        channel = quantised(trace.name, 16, 16)
     if facts.gain_db is not None:
         if options.gain_db not in (None, facts.gain_db):
             raise contradicted("--gain-db", file, f"states a gain of {facts.gain_db:g} dB")

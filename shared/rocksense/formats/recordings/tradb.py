@@ -1,6 +1,7 @@
 """Vallen .tradb: a waveform a hit, or a stream stored as records that follow each other without a pause."""
 
 import io
+import itertools
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -111,7 +112,7 @@ def _as_stream(
 
     segments = tuple(
         Segment(int(edges[first]), int(edges[last]), float(starts_s[first]))
-        for first, last in zip(firsts, firsts[1:], strict=False)
+        for first, last in itertools.pairwise(firsts)
     )
     return ContinuousRecording(
         sample_rate_hz=rate_hz, segments=segments, read=bounded(read, int(edges[-1])), origin_s=0.0, **header

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rocksense.errors import InputError
-from rocksense.formats.recordings.channels import FULL_SCALE, quantised
 from rocksense.formats.recordings.faults import cut_short, damaged
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.recordings.riff import WRAP, Riff, read_riff
 from rocksense.formats.recordings.samples import Frames, side_by_side
 from rocksense.formats.source import Source, replacing
-from rocksense.science.recording import Channel, ContinuousRecording
+from rocksense.science.recording import ContinuousRecording
 
 SIMULATED_MARK = b"Simulated by rocksense; not a measurement.\0\0"
 
@@ -58,12 +57,6 @@ def _layout(source: Source, riff: Riff) -> tuple[Frames, int, int]:
     return frames, rate_hz, valid_bits if 1 < valid_bits < bits else bits
 
 
-def _channel(number: int, frames: Frames, bits: int) -> Channel:
-    if "int" in frames.coding:
-        return quantised(str(number), 8 * frames.decoded.itemsize, bits)
-    return Channel(str(number), FULL_SCALE, 1.0 if "float" in frames.coding else 2.0**-15)
-
-
 def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
     riff = read_riff(source)
     frames, rate_hz, bits = _layout(source, riff)
@@ -84,7 +77,7 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
     return side_by_side(
         source,
         options,
-        stored=[_channel(number + 1, frames, bits) for number in range(frames.channels)],
+        stored=frames.describe(bits),
         samples=samples,
         rate_hz=rate_hz,
         read=frames.read,
