@@ -1,9 +1,13 @@
 """Real servers for the tests. Those from conda-forge are skipped where they are missing, except in CI."""
 
+import functools
+import json
 import os
+import re
 import uuid
 from contextlib import contextmanager
 
+import jsonschema_rs
 import pytest
 import sqlalchemy
 
@@ -37,10 +41,35 @@ def server(request):
     return request.getfixturevalue({"embedded": "embedded_server", "suite": "suite"}[request.param])
 
 
+def _conforming_to(document):
+    patterns = {re.sub(r"\{\w+\}", "[^/]+", path): methods for path, methods in document["paths"].items()}
+
+    @functools.cache
+    def validator(pattern, method, status, media_type):
+        replies = patterns[pattern][method]["responses"]
+        schema = replies.get(str(status), replies.get(f"{status // 100}XX"))["content"][media_type]["schema"]
+        return jsonschema_rs.Draft202012Validator({**schema, "components": document["components"]})
+
+    def check(reply):
+        method, media_type = reply.request.method.lower(), reply.headers.get("content-type", "")
+        if reply.status_code == 204 or not media_type.endswith("json"):
+            return
+        for pattern, methods in patterns.items():
+            if method in methods and re.fullmatch(pattern, reply.url.path):
+                validator(pattern, method, reply.status_code, media_type).validate(json.loads(reply.read()))
+                return
+
+    return check
+
+
 @pytest.fixture(scope="session")
 def api(server):
-    """A rocksense.Client with an admin's key. ``api.http`` is the plain httpx client beneath it."""
+    """A rocksense.Client with an admin's key, which checks every JSON reply against the OpenAPI document.
+
+    ``api.http`` is the plain httpx client beneath it.
+    """
     with server.client() as client:
+        client.http.event_hooks["response"] = [_conforming_to(client.get("/openapi.json"))]
         yield client
 
 

@@ -45,7 +45,12 @@ def test_every_route_holds_each_role_to_its_rank(api, keys, operations, role):
 def test_a_viewer_can_change_nothing(operations):
     """The only routes other than GET that a viewer has are these, which answer at once and store nothing."""
     open_to_viewers = {path for method, path, each in operations if method != "GET" and each["x-role"] == "viewer"}
-    assert open_to_viewers <= {"/v1/liability/grades", "/v1/crack/scores", "/v1/tables/preview"}
+    assert open_to_viewers <= {
+        "/v1/tables/preview",
+        "/v1/crack/clips/view",
+        "/v1/crack/clips/figures/0",
+        "/v1/crack/clips/sound",
+    }
 
 
 def test_keys_are_for_admins_and_their_secrets_are_shown_once(api, operations):
