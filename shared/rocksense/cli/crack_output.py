@@ -27,9 +27,8 @@ def show_scores(scores: Scores) -> None:
             for label, row in zip(scores["classes"], scores["confusion"], strict=True)
         ],
     )
-    say(
-        f"Accuracy {scores['accuracy']:.3f}, balanced accuracy {scores['balanced_accuracy']:.3f}, on {scores['count']:,} clips."
-    )
+    accuracy, balanced = scores["accuracy"], scores["balanced_accuracy"]
+    say(f"Accuracy {accuracy:.3f}, balanced accuracy {balanced:.3f}, on {scores['count']:,} clips.")
 
 
 def show_training(result: CrackTraining) -> None:
@@ -80,6 +79,8 @@ def show_prediction(result: CrackPrediction) -> None:
     if ra_af:
         agreement = "" if ra_af["agreement"] is None else f", and agrees on {ra_af['agreement']:.0%}"
         say(f"RA-AF calls {ra_af['tensile']:,} tensile and {ra_af['shear']:,} shear{agreement}.")
+        if ra_af["unmeasured"]:
+            say(f"{ra_af['unmeasured']:,} events are too weak for RA-AF at this `--threshold-db`.")
     if doubtful := [f"{events[index]['start_s']:.6f}" for index in result["least_sure"][:_LEAST_SURE]]:
         say(f"Least sure, so worth labelling first: the clips that start at {', '.join(doubtful)} s.")
 

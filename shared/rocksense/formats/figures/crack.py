@@ -20,7 +20,7 @@ def figures(result: Mapping[str, Any]) -> Drawings:
         "events": (result["result"] == "crack.events", crack_story.levels),
         "probability": (result["result"] == "crack.prediction", crack_story.probability),
         "running-share": (result["result"] == "crack.prediction", crack_story.running_share),
-        "stages": (curve and result["stages"], crack_story.stages),
+        "stages": (curve and curve["aligned"] and result["stages"], crack_story.stages),
         "stage-shares": (result.get("stages"), crack_story.stage_shares),
         "alignment": (curve, crack_story.levels),
         "ra-af": (result.get("ra_af"), crack_story.ra_af),

@@ -59,7 +59,13 @@ def _backdrop(axes: Axes, result: Result) -> None:
         axes.axvline(moment, color="C1", linestyle="--", label=f" {result['other_label']} takes over, {moment:.2f} s")
     if curve := result.get("load_curve"):
         right = axes.twinx()
-        right.plot(curve["time_s"], curve["load"], color="0.25", linewidth=1, label="load")
+        right.plot(
+            curve["time_s"],
+            curve["load"],
+            color="0.25",
+            linewidth=1,
+            label="load" if curve["aligned"] else "load, at a guessed offset",
+        )
         right.set_ylabel(_load_label(curve))
         right.spines.right.set_visible(True)
     if result["events"] or curve:
@@ -98,7 +104,8 @@ def levels(result: Result, figure: Figure) -> None:
     axes.plot(times, peaks, ".", label=f"events ({len(events):,})", rasterized=len(events) > _MANY)
     axes.set_ylabel("Peak (dB re 1 V, or re full scale)")
     if curve := result.get("load_curve"):
-        figure.suptitle(f"Clock offset {curve['clock_offset_s']:.3f} s")
+        confidence = "" if curve["confidence"] is None else f", confidence {curve['confidence']:.2f}"
+        figure.suptitle(f"Clock offset {curve['clock_offset_s']:.3f} s{confidence}")
     _backdrop(axes, {**result, "takeover_s": None})
 
 
@@ -152,8 +159,8 @@ def ra_af(result: Result, figure: Figure) -> None:
     axes.set(
         xlabel="RA (ms/V)", ylabel="AF (kHz)", title="RA-AF calls those above the line tensile; the marks are ours"
     )
-    axes.set(xlim=(0, axes.get_xlim()[1]), ylim=(0, axes.get_ylim()[1]))
-    axes.axline(
-        (0, settings["ra_af_intercept_khz"]), slope=settings["ra_af_slope"], color="black", label="dividing line"
-    )
+    axes.set(xscale="symlog", yscale="symlog")
+    axes.set(xlim=(0, max(axes.get_xlim()[1], 10)), ylim=(0, max(axes.get_ylim()[1], 10)))
+    along = np.r_[0, np.geomspace(1e-3, axes.get_xlim()[1], 200)]
+    axes.plot(along, settings["ra_af_intercept_khz"] + settings["ra_af_slope"] * along, "k", label="dividing line")
     axes.legend()

@@ -94,7 +94,7 @@ def _standardising(centred: Floats) -> Floats:
     """A scale that evens out a view's features, without blowing up those that hardly vary."""
     deviation = centred.std(axis=0)
     if deviation.max() < 1e-6:
-        return np.zeros_like(deviation)
+        return np.zeros(len(deviation))
     return _to_unit_radius(centred, 1 / (deviation + 0.25 * deviation.mean()))
 
 

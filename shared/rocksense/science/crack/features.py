@@ -53,7 +53,8 @@ def _edges(frequencies: int, count: int, warp: int) -> Integers:
 
 def _bands(power: Floats32, count: int, warp: int = 2) -> Floats32:
     edges = _edges(power.shape[-1], count, warp)
-    bands: Floats32 = np.add.reduceat(power, edges[:-1], axis=-1) / np.diff(edges).astype(np.float32)
+    bands: Floats32 = np.add.reduceat(power, edges[:-1], axis=-1)
+    bands /= np.diff(edges).astype(np.float32)
     return bands
 
 

@@ -29,7 +29,7 @@ class ClipSettings:
     """Clips and filters. A model keeps these, and uses them on every recording."""
 
     clip_ms: float | None = field(
-        default=None, metadata={"description": "Length of a clip: 20, or for triggered recordings that of a usual hit."}
+        default=None, metadata={"description": "Length of a clip: 20, or for triggered recordings what most hits fill."}
     )
     high_pass_hz: float | None = field(
         default=None,

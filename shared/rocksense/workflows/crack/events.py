@@ -1,7 +1,7 @@
 """The events of a recording, before any model has judged them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 
 import numpy as np
@@ -40,8 +40,8 @@ def recipe_for(recordings: Sequence[Sound], settings: ClipSettings, name: Recipe
     triggered = [each for each in recordings if isinstance(each, TriggeredRecording)]
     if settings.clip_ms is None and len(triggered) == len(recordings):
         lengths = [len(hit) for each in islice(triggered, 20) for hit in each.waveforms(0, min(100, len(each.time_s)))]
-        usual = np.clip(np.median(lengths or [0]), MIN_CLIP_SAMPLES, MAX_CLIP_SAMPLES)
-        settings = ClipSettings(**asdict(settings) | {"clip_ms": float(1e3 * usual / first.sample_rate_hz)})
+        usual = np.clip(np.quantile(lengths or [0], 0.1), MIN_CLIP_SAMPLES, MAX_CLIP_SAMPLES)
+        settings = replace(settings, clip_ms=float(1e3 * usual / first.sample_rate_hz))
     return Recipe.at(first.sample_rate_hz, settings, name)
 
 
@@ -66,8 +66,8 @@ def remarks(sound: Sound, passes: Sequence[Extraction], settings: EventSettings,
         notes.append(f"{sound.name} holds only clips, end to end, so each section of a clip's length is an event.")
     if isinstance(sound, TriggeredRecording) and len(rows["time_s"]) < len(sound.time_s):
         notes.append(
-            f"{len(sound.time_s):,} hits make {len(rows['time_s']):,} events: hits within {settings.coincidence_ms:g} ms "
-            "on different channels are one."
+            f"{len(sound.time_s):,} hits make {len(rows['time_s']):,} events: hits within "
+            f"{settings.coincidence_ms:g} ms on different channels are one."
         )
     if not len(rows["time_s"]):
         notes.append(f"No events were found in {sound.name}.")

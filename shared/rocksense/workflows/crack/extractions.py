@@ -1,8 +1,8 @@
 """The passes over a recording that cut clips and describe them.
 
 All but ``RaAf`` give the same arrays, a clip a row: ``time_s`` (the onset), ``start_s`` and ``start`` (the clip's first
-sample, or its hit), ``channel``, ``peak_db``, ``quiet_samples``, the marks ``clipped``, ``overlapping`` and ``padded``,
-and ``features``.
+sample, or its hit), ``channel``, ``peak_db``, ``energy``, ``quiet_samples``, the marks ``clipped``, ``overlapping`` and
+``padded``, and ``features``.
 """
 
 from abc import abstractmethod
@@ -114,6 +114,7 @@ class _Cutting(Extraction):
             "start": np.array([clip.start for clip in clips], np.int64),
             "channel": np.array([clip.channel for clip in clips], np.int64),
             "peak_db": 20 * np.log10(np.abs(sounds).max(axis=1).astype(np.float64) + 1e-30),
+            "energy": np.einsum("cs,cs->c", sounds, sounds, dtype=np.float64),
             "quiet_samples": np.array([quiet_samples(sound) for sound in sounds], np.int64),
             "clipped": np.array([clip.clipped for clip in clips], bool),
             "overlapping": np.array([clip.overlapping for clip in clips], bool),
@@ -209,7 +210,7 @@ class Clips(_Cutting):
 
 @dataclass(frozen=True)
 class RaAf(Extraction):
-    """``ra`` (ms/V) and ``af`` (kHz) of whole hits, or of clips; NaN where one stays under its channel's threshold."""
+    """``ra`` (ms/V) and ``af`` (kHz) of whole hits, or of clips; NaN where one hardly crosses its threshold."""
 
     title = "Measuring RA and AF"
     recipe: Recipe
@@ -228,7 +229,7 @@ class RaAf(Extraction):
             else:
                 waveform = cut_at(sound, position, self.recipe, channel).sound
             hit = hit_features(waveform, to_volts(self.thresholds_db[channel]), sound.sample_rate_hz)
-            if hit and hit.af_khz is not None:
+            if hit and hit.counts > 1:  # One crossing has no frequency.
                 measured[row] = hit.ra_ms_per_v, hit.af_khz
             progress(row / len(measured))
         return {"ra": measured[:, 0], "af": measured[:, 1]}

@@ -120,7 +120,7 @@ def list_clips(
 
 @dataclass(frozen=True)
 class Labelled:
-    """A clip a row. ``source`` indexes the listing's recordings, and ``detected`` tells whether we cut any ourselves."""
+    """A clip a row. ``source`` indexes the listing's recordings, and ``detected`` tells if we cut any."""
 
     rows: Arrays
     source: list[int]

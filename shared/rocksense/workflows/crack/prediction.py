@@ -67,7 +67,7 @@ def predict(
     rows = join(parts)
     times_s = rows["time_s"]
     notes = _model_notes(model, sound.simulated) + remarks(sound, passes, events, rows)
-    loading = align(log, times_s, rows["peak_db"], story, notes) if log else None
+    loading = align(log, times_s, rows["energy"], story, notes) if log else None
     end_s = sound.duration_s if isinstance(sound, ContinuousRecording) else float(times_s.max(initial=0))
     stages, stage_names = stages_of(times_s, verdicts, loading, story, end_s, notes)
 

@@ -77,7 +77,10 @@ class Stage(Shares):
 
 
 class LoadCurve(TypedDict):
-    """Thinned for drawing, on the recording's clock."""
+    """Thinned for drawing, on the recording's clock.
+
+    ``confidence`` is that of an offset that we proposed. Unless ``aligned``, it is a guess, and gave no stages.
+    """
 
     time_s: list[float]
     load: list[float]
@@ -85,6 +88,8 @@ class LoadCurve(TypedDict):
     displacement: list[float] | None
     displacement_unit: str | None
     clock_offset_s: float
+    confidence: float | None
+    aligned: bool
 
 
 class RaAfSummary(TypedDict):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocksense.errors import InputError
 from rocksense.formats.load_log import LoadLog
+from rocksense.science.alignment import SURE_CONFIDENCE, propose_offset, stress_ratio
 from rocksense.science.crack.settings import StorySettings
 from rocksense.science.crack.shares import wilson_interval
 from rocksense.science.crack.stages import STAGES, find_stage_ends
@@ -48,9 +48,14 @@ class Loading:
 
     log: LoadLog
     clock_offset_s: float
+    confidence: float | None
     time_s: Floats
     load: Floats
     peak: int
+
+    @property
+    def aligned(self) -> bool:
+        return self.confidence is None or self.confidence >= SURE_CONFIDENCE
 
     def curve(self, area_mm2: float | None) -> LoadCurve:
         rows = np.union1d(np.linspace(0, len(self.load) - 1, _DRAWN_POINTS).astype(int), [self.peak])
@@ -65,6 +70,8 @@ class Loading:
             displacement=moved.values[rows].tolist() if moved else None,
             displacement_unit=moved.unit if moved else None,
             clock_offset_s=self.clock_offset_s,
+            confidence=self.confidence,
+            aligned=self.aligned,
         )
 
     def stage_ends(self, notes: list[str]) -> list[float]:
@@ -81,9 +88,32 @@ class Loading:
         return [*ends.tolist(), float(self.time_s[self.peak])]
 
 
-def align(log: LoadLog, times_s: Floats, peaks_db: Floats, settings: StorySettings, notes: list[str]) -> Loading:
-    """Put a load log on the clock of events with these times and levels."""
-    raise InputError("ALIGN")
+def align(log: LoadLog, times_s: Floats, energy: Floats, settings: StorySettings, notes: list[str]) -> Loading | None:
+    """Put a load log on the clock of events with these times and energies."""
+    notes += log.notes
+    ratio, offset_s, confidence = stress_ratio(log.load.values), settings.clock_offset_s, None
+    if offset_s is None and log.clock == "recording":
+        offset_s = 0.0
+    elif offset_s is None:
+        if not len(times_s):
+            notes.append(f"With no events, {log.name} cannot be aligned. Give `--clock-offset-s` to see its stages.")
+            return None
+        found = propose_offset(times_s, energy, log.time_s(), log.load.values)
+        offset_s, confidence = found.offset_s, found.confidence
+        proposal = f"a clock offset of {offset_s:.3f} s (confidence {confidence:.2f})"
+        notes.append(
+            f"The fracture's sound and the drop in load give {proposal}."
+            if found.sure
+            else f"The clocks could not be aligned, so the load log gives no stages. The best guess is {proposal}: "
+            "check it in the alignment figure, then give `--clock-offset-s`."
+        )
+    peak = int(ratio.argmax())
+    if ratio[peak:].min() > 0.98:
+        notes.append(f"{log.name} ends before the load falls, so its greatest load may not be the peak.")
+    time_s = log.time_s() + offset_s
+    if len(times_s) and (times_s[0] > time_s[-1] or times_s[-1] < time_s[0]):
+        notes.append(f"No event falls within the time of {log.name}. Check `--clock-offset-s`.")
+    return Loading(log, offset_s, confidence, time_s, ratio * abs(log.load.values[peak]), peak)
 
 
 def stages_of(
@@ -95,7 +125,7 @@ def stages_of(
     notes: list[str],
 ) -> tuple[list[Stage], list[str | None]]:
     """The stages with their shares, and each event's stage. Events before the log begins belong to none."""
-    ends = list(settings.stage_ends_s)
+    ends, loading = list(settings.stage_ends_s), loading if loading and loading.aligned else None
     if loading and not ends:
         ends = loading.stage_ends(notes)
     elif loading and len(ends) == 3:

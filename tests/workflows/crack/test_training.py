@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+
+from rocksense import InputError, crack
+from rocksense.formats.model_file import ModelFile
+from rocksense.formats.recordings.wav import write_wav
+from rocksense.science.simulation.crack_sounds import sound
+from rocksense.workflows.inputs import as_recording
+
+pytest_plugins = ["tests.crack_fixtures"]
+
+
+def write_clips(path, kind, count, seed=0, quiet=0):
+    """Clips of 20 ms end to end, each with `quiet` samples before its sound."""
+    random = np.random.default_rng(seed)
+    clips = [np.r_[np.zeros(quiet), sound(kind, random)][:3840] + random.normal(0, 0.05, 3840) for _ in range(count)]
+    write_wav(path, [0.05 * np.concatenate(clips, dtype=np.float32)], 192_000)
+    return as_recording(path)
+
+
+@pytest.fixture
+def rows(tmp_path, resnet):
+    files = {kind: write_clips(tmp_path / f"{kind}.wav", kind, 4, quiet=800) for kind in ("tensile", "shear")}
+    return [crack.ClipRow(file, kind, start_s=0.02 * index) for kind, file in files.items() for index in range(4)]
+
+
+def test_whole_recordings_train_with_their_specimens_held_out(crack_training):
+    file, result = crack_training
+    assert result["counts"] == {"tensile": 48, "shear": 48}
+    assert (result["validation"]["held_out"], result["validation"]["optimistic"]) == ("specimens", False)
+    assert [fold["clips"] for fold in result["folds"]] == [32, 16, 16, 16, 16]
+    assert result["validation"]["accuracy"] > 0.95
+    assert result["simulated"]
+    assert file.manifest["simulated"]
+    assert len(file.manifest["training_files"]) == 6
+
+
+def test_one_recording_a_class_is_called_optimistic_and_training_repeats(rows):
+    file, result = crack.train(rows)
+    assert (result["validation"]["held_out"], result["validation"]["optimistic"]) == ("clips", True)
+    assert "optimistic" in result["notes"][-1]
+    assert not result["simulated"]
+    assert crack.train(rows)[0].content == file.content
+    assert "optimistic" in crack.evaluate(rows, file)["notes"][-1]
+
+
+def test_later_events_are_cut_as_the_user_cut_the_training_clips(rows):
+    assert crack.load(crack.train(rows)[0]).recipe.lead_samples == pytest.approx(800, abs=20)
+
+
+def test_a_copy_of_a_recording_is_no_second_specimen(rows, tmp_path):
+    copies = [
+        crack.ClipRow(write_clips(tmp_path / f"{kind}2.wav", kind, 4, quiet=800), kind) for kind in ("tensile", "shear")
+    ]
+    result = crack.train(rows + copies)[1]
+    assert (result["validation"]["count"], result["validation"]["held_out"]) == (16, "clips")
+
+
+def test_single_events_are_relabelled_and_excluded(crack_examples, crack_model, rows):
+    recording = as_recording(next(iter(crack_examples.training)))
+    starts = [event["start_s"] for event in crack.find_events(recording)["events"]]
+    clips = [
+        crack.ClipRow(recording, "tensile"),
+        crack.ClipRow(recording, "shear", start_s=starts[0] + 0.003),
+        crack.ClipRow(recording, None, start_s=starts[1]),
+        *rows[-2:],
+        crack.ClipRow(rows[-1].recording, None, start_s=rows[-1].start_s, corrects=True),
+    ]
+    judged = crack.evaluate(clips, crack_model)["clips"]
+    assert [clip["start_s"] for clip in judged] == [starts[0], *starts[2:], 0.04]
+    assert [clip["true_label"] for clip in judged] == ["shear", *["tensile"] * 14, "shear"]
+
+
+def test_bad_rows_are_reported_and_the_rest_train(rows, tmp_path):
+    (tmp_path / "clips.csv").write_text(
+        "Recording;Label;start_s\ntensile.wav;Dry;0\ntensile.wav;dry;0.02\nshear.wav;Burnt;0\nshear.wav;burnt;0.07\n"
+        "shear.wav;burnt;9\nlost.wav;dry;0\nshear.wav;burnt;soon\n"
+    )
+    result = crack.train(tmp_path / "clips.csv")[1]
+    assert (result["positive_label"], result["counts"]) == ("Burnt", {"Burnt": 2, "Dry": 2})
+    assert [clip["padded"] for clip in result["clips"]] == [False, False, False, True]
+    for cause, error in zip(("soon", "lost.wav does not exist", "no sound at 9 s"), result["errors"], strict=True):
+        assert cause in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("recording,label\na.wav,x\n", "one class only"),
+        ("recording,label\na.wav,x\nb.wav,y\nslow.wav,z\n", "have 3"),
+        ("recording,label\na.wav,x\nslow.wav,y\n", "one sample rate"),
+        ("recording,label\na.wav,x\na.wav,y\n", "labelled both"),
+        ("recording,label,start_s\na.wav,x,0\nb.wav,y,0\n", "two different clips of each class"),
+        ("recording,label\na.wav,x\nsilent.wav,y\n", "No events were found in silent.wav"),
+        ("recording,label\na.wav,x\nclips.csv,y\n", "clips.csv"),
+        ("recording,start_s\na.wav,0\n", "label"),
+    ],
+)
+def test_clips_that_cannot_train_name_the_cause(resnet, tmp_path, table, cause):
+    write_clips(tmp_path / "a.wav", "tensile", 1)
+    write_clips(tmp_path / "b.wav", "shear", 1)
+    write_wav(tmp_path / "slow.wav", [np.zeros(4000, np.int16)], 48_000)
+    write_wav(tmp_path / "silent.wav", [np.zeros(40_000, np.int16)], 192_000)
+    (tmp_path / "clips.csv").write_text(table)
+    with pytest.raises(InputError, match=cause):
+        crack.train(tmp_path / "clips.csv")
+
+
+def test_a_label_that_the_model_does_not_know_is_refused(crack_model, rows):
+    with pytest.raises(InputError, match="and not 'mixed'"):
+        crack.evaluate([crack.ClipRow(rows[0].recording, "mixed")], crack_model)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "arrays"),
+    [
+        ({"classes": ["one"]}, {}),
+        ({"settings": {}}, {}),
+        ({"training_files": [3]}, {}),
+        ({}, {"weights": np.zeros(3)}),
+        ({}, {"log_scale": np.array([np.nan])}),
+        ({}, {"log_scale": np.array([400.0])}),
+        ({}, {"precision": -np.ones(96)}),
+    ],
+)
+def test_a_damaged_model_is_refused(crack_model, manifest, arrays):
+    with pytest.raises(InputError, match="damaged"):
+        crack.load(ModelFile.build(crack_model.file.manifest | manifest, crack_model.file.arrays | arrays))
+
+
+@pytest.mark.parametrize(("recipe", "least"), [("paper", 0.90), ("auto", 0.95)])
+def test_real_pencil_breaks(resnet, field_data, recipe, least):
+    folder = field_data / "pencil-break"
+    model, result = crack.train(
+        folder / "clips.csv", crack.TrainSettings(recipe=recipe), crack.ClipSettings(clip_ms=0.1024)
+    )
+    assert result["validation"]["accuracy"] >= least
+    if recipe == "auto":
+        totals = crack.predict(folder / "30deg.wav", model)["totals"]
+        assert totals["events"] == 82
+        assert totals["other_share"] > 0.9
