@@ -1,3 +1,4 @@
 from rocksense.backend.service import Service
+from rocksense.services.failure import predictions
 
-SERVICE = Service.of("failure")
+SERVICE = Service.of("failure", predictions)

@@ -19,7 +19,7 @@ _MAX_SPAN_S = 1e10
 
 @dataclass(frozen=True)
 class Alignment:
-    """Load-log time = recording time − ``offset_s``. ``burst_s`` is on the recording's clock, ``drop_s`` on the log's."""
+    """Load-log time = recording time − ``offset_s``. ``burst_s`` is recording time, and ``drop_s`` load-log time."""
 
     offset_s: float
     confidence: float

@@ -7,12 +7,10 @@ orthonormal DCT-II. The DCT is linear, so it is taken once, of a window's mean l
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import scipy.fft
 from numba import njit
-from numpy.typing import NDArray
 
 from rocksense.errors import InputError
 from rocksense.science.recording import Flags, Floats, Floats32, Integers
@@ -20,6 +18,7 @@ from rocksense.science.recording import Flags, Floats, Floats32, Integers
 FILTERS = 40
 COEFFICIENTS = 12
 FLOOR = 1e-30
+MAX_FRAME = 2**17
 #: Samples transformed in one call: the frames and their spectra stay in the processor's cache.
 _BLOCK_SAMPLES = 112_000
 _DCT = np.sqrt(2 / FILTERS) * np.cos(np.pi * np.outer(np.arange(FILTERS) + 0.5, np.arange(COEFFICIENTS)) / FILTERS)
@@ -27,11 +26,11 @@ _DCT[:, 0] /= np.sqrt(2)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _taper(samples: NDArray[Any], starts: Integers, taper: Floats32, frames: Floats32) -> None:
+def _taper(samples: Floats32, starts: Integers, taper: Floats32, frames: Floats32) -> None:
     for row in range(starts.size):
         source, frame = samples[starts[row] : starts[row] + taper.size], frames[row]
         for index in range(taper.size):
-            frame[index] = np.float32(source[index]) * taper[index]
+            frame[index] = source[index] * taper[index]
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
@@ -88,13 +87,26 @@ class Cepstrum:
         first, widths = used.argmax(axis=1), used.sum(axis=1)
         return cls(frame, hop, tuple(first.tolist()), tuple(widths.tolist()), tuple(bank[used].tolist()))
 
+    def is_sound(self) -> bool:
+        """Whether the filters lie inside the spectrum, and the work a sample is bounded."""
+        return (
+            2 <= self.frame <= min(MAX_FRAME, 20 * self.hop)
+            and self.hop < 2**40
+            and len(self.first) == len(self.widths) == FILTERS
+            and len(self.weights) == sum(self.widths)
+            and all(
+                0 <= low < low + width <= self.frame // 2 + 1
+                for low, width in zip(self.first, self.widths, strict=True)
+            )
+        )
+
     @cached_property
     def _tables(self) -> tuple[Floats32, Integers, Integers, Floats32]:
         hamming = 0.54 - 0.46 * np.cos(2 * np.pi * np.arange(self.frame) / self.frame)
         ends = np.cumsum([0, *self.widths], dtype=np.int64)
         return hamming.astype(np.float32), np.array(self.first, np.int64), ends, np.array(self.weights, np.float32)
 
-    def _bands(self, samples: NDArray[Any], starts: Integers) -> Floats32:
+    def _bands(self, samples: Floats32, starts: Integers) -> Floats32:
         taper, first, ends, weights = self._tables
         step = max(4, _BLOCK_SAMPLES // self.frame // 4 * 4)  # The FFT takes four frames at a time.
         frames = np.empty((min(step, starts.size), self.frame), np.float32)
@@ -106,10 +118,10 @@ class Cepstrum:
             _filter(spectra.view(np.float32), first, ends, weights, bands[row : row + step])
         return bands
 
-    def __call__(self, samples: NDArray[Any], bounds: Integers, scale: float = 1.0) -> tuple[Floats, Flags]:
+    def __call__(self, samples: Floats32, bounds: Integers) -> tuple[Floats, Flags]:
         """Mean c0..c11 of each window, shape (windows, 12), and whether it has a frame of digital silence.
 
-        Window i is ``samples[bounds[i]:bounds[i + 1]]`` of one channel, times ``scale``, and at least a frame long.
+        Window i is ``samples[bounds[i]:bounds[i + 1]]`` of one channel, and at least a frame long.
         """
         counts = (np.diff(bounds) - self.frame) // self.hop + 1
         if (counts < 1).any() or bounds[0] < 0 or bounds[-1] > samples.size:
@@ -117,7 +129,6 @@ class Cepstrum:
         firsts = np.cumsum(counts) - counts
         starts = np.repeat(bounds[:-1] - firsts * self.hop, counts) + np.arange(counts.sum()) * self.hop
         bands = self._bands(samples, starts)
-        bands *= np.float32(abs(scale))
         silent = np.minimum.reduceat(bands[:, 0], firsts) <= FLOOR
         logs = np.log10(np.maximum(bands, np.float32(FLOOR), out=bands), out=bands)
         return _mean_cepstra(logs, counts, _DCT), silent

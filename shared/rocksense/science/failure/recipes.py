@@ -1,0 +1,128 @@
+"""The recipes: each makes a classifier and its threshold from training rows alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from rocksense.science.failure.classifier import Classifier, logistic
+from rocksense.science.failure.context import NAMES, columns_of
+from rocksense.science.failure.learning import Rows, assign_folds, fit_forest, fit_logistic, held_out, widen
+from rocksense.science.failure.mfcc import COEFFICIENTS
+from rocksense.science.failure.settings import Recipe, TrainSettings
+from rocksense.science.recording import Floats
+
+_INNER_FOLDS = 4
+#: Neighbouring windows say the same, so ``auto`` learns from no more than this many, evenly spread.
+_MAX_ROWS = 8000
+_TRIAL_TREES, _FINAL_TREES = 20, 150
+_STRENGTH = 0.03
+#: Scores this near in log-odds count as half ordered, which makes choices steadier than a hard count would.
+_SOFTNESS = 0.5
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Groups of features, a classifier, and the weight of hazard: None balances the classes before the peak."""
+
+    features: tuple[str, ...]
+    classifier: Literal["logistic", "extra_trees"]
+    hazard_weight: float | None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    classifier: Classifier
+    threshold: float
+    choice: Choice
+
+
+#: A recipe calls this between steps, so that its caller can report or stop it.
+Tick = Callable[[], None]
+
+
+def recall_threshold(probability: Floats, rows: Rows, recall: float) -> float:
+    """The highest threshold that still catches this share of the hazardous windows before the peak."""
+    caught = probability[rows.hazardous & rows.decisive]
+    return float(np.quantile(caught, 1 - recall, method="lower")) if caught.size else 0.5
+
+
+def _inner_scores(rows: Rows, fit: Callable[[Rows], Classifier], seed: int) -> Floats:
+    fold = assign_folds(rows.group, _INNER_FOLDS, seed)
+    return held_out(rows, fold, fit) if fold.any() else fit(rows).score(rows.features)
+
+
+def fit_paper(rows: Rows, settings: TrainSettings, tick: Tick) -> Fitted:
+    """Unpenalised logistic regression on a window's twelve MFCCs (eqs. 3 and 15), hazardous from 0.5."""
+    weight = settings.hazard_weight or 1.0
+
+    def fit(part: Rows) -> Classifier:
+        tick()
+        fitted = fit_logistic(part.features[:, :COEFFICIENTS], part.hazardous, part.weights(weight))
+        return widen(fitted, np.arange(COEFFICIENTS), part.features.shape[1])
+
+    threshold = 0.5
+    if settings.hazard_recall is not None:
+        threshold = recall_threshold(logistic(_inner_scores(rows, fit, settings.seed)), rows, settings.hazard_recall)
+    return Fitted(fit(rows), threshold, Choice(("mfcc",), "logistic", weight))
+
+
+def _fit_choice(rows: Rows, choice: Choice, trees: int, seed: int) -> Classifier:
+    columns, weights = columns_of(choice.features), rows.weights(choice.hazard_weight)
+    if choice.classifier == "logistic":
+        fitted = fit_logistic(rows.features[:, columns], rows.hazardous, weights, _STRENGTH)
+    else:
+        fitted = fit_forest(rows.features[:, columns], rows.hazardous, weights, trees, seed)
+    return widen(fitted, columns, len(NAMES))
+
+
+def _best_cut(scores: Floats, rows: Rows) -> tuple[float, float]:
+    """The best balanced accuracy before the peak, and the score that gives it under a soft step."""
+    scores, hazardous = scores[rows.decisive], rows.hazardous[rows.decisive]
+    if hazardous.all() or not hazardous.any():
+        return 0.5, 0.0
+    cuts = np.linspace(*np.quantile(scores, [0.01, 0.99]), 99)
+    over = logistic((scores[:, None] - cuts) / _SOFTNESS)
+    cut = float(cuts[(over[hazardous].mean(axis=0) - over[~hazardous].mean(axis=0)).argmax()])
+    return float((scores[hazardous] >= cut).mean() + (scores[~hazardous] < cut).mean()) / 2, cut
+
+
+def fit_auto(rows: Rows, settings: TrainSettings, tick: Tick) -> Fitted:
+    """Choose features and classifier, then the class weight, on inner folds; calibrate on the same held-out scores."""
+    if len(rows) > _MAX_ROWS:
+        rows = rows[np.sort(np.random.default_rng(settings.seed).choice(len(rows), _MAX_ROWS, replace=False))]
+    history = ("activity", "clock") if settings.use_clock else ("activity",)
+    trials: dict[Choice, Floats] = {}
+
+    def merit(choice: Choice) -> float:
+        if choice not in trials:
+            tick()
+            trials[choice] = _inner_scores(
+                rows, lambda part: _fit_choice(part, choice, _TRIAL_TREES, settings.seed), settings.seed
+            )
+        return _best_cut(trials[choice], rows)[0]
+
+    # Ties go to the first, so candidates that lean least on the clock lead.
+    choices = [
+        Choice(("sound", "trend"), "logistic", settings.hazard_weight),
+        Choice(("sound", "trend", *history), "logistic", settings.hazard_weight),
+        Choice(("sound", "trend", *history), "extra_trees", settings.hazard_weight),
+        Choice(history, "extra_trees", settings.hazard_weight),
+    ]
+    # One specimen leaves nothing to hold out, and its own scores would favour the trees.
+    best = max(choices, key=merit) if np.ptp(rows.group) else choices[0]
+    best = max([best, replace(best, hazard_weight=settings.hazard_weight or 1.0)], key=merit)
+
+    scores = trials[best]
+    platt = fit_logistic(scores[:, None], rows.hazardous, np.ones(len(rows)), strength=10).weights
+    if platt[0] < 1e-3:  # Scores that mean nothing are flattened to the base rate, never turned over.
+        rate = (rows.hazardous.sum() + 1) / (len(rows) + 2)
+        platt = np.array([1e-3, np.log(rate / (1 - rate))])
+    classifier = replace(_fit_choice(rows, best, _FINAL_TREES, settings.seed), calibration=platt)
+    if settings.hazard_recall is not None:
+        return Fitted(classifier, recall_threshold(classifier.calibrated(scores), rows, settings.hazard_recall), best)
+    return Fitted(classifier, float(classifier.calibrated(np.array([_best_cut(scores, rows)[1]]))[0]), best)
+
+
+RECIPES: dict[Recipe, Callable[[Rows, TrainSettings, Tick], Fitted]] = {"auto": fit_auto, "paper": fit_paper}

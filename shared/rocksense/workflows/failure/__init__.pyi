@@ -1,0 +1,16 @@
+from .examples import write_examples as write_examples
+from .mfccs import features as features
+from .mfccs import measure as measure
+from .model import FailureModel as FailureModel
+from .model import load as load
+from .prediction import predict as predict
+from .settings import AlarmSettings as AlarmSettings
+from .settings import ClockSettings as ClockSettings
+from .settings import FeatureSettings as FeatureSettings
+from .settings import TrainSettings as TrainSettings
+from .specimens import SpecimenInput as SpecimenInput
+from .specimens import read_specimens as read_specimens
+from .training import align as align
+from .training import analyse as analyse
+from .training import evaluate as evaluate
+from .training import train as train

@@ -1,0 +1,215 @@
+"""Specimens: from a table or a list of files to labelled windows on one clock."""
+
+import math
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from rocksense.errors import InputError, LimitError
+from rocksense.formats.load_log import LoadLog, read_load_log
+from rocksense.formats.model_file import TrainingFile
+from rocksense.formats.recordings.options import RecordingOptions
+from rocksense.formats.source import Source, as_source
+from rocksense.formats.tables import SPECIMENS, read_table
+from rocksense.formats.tables.options import LoadLogOptions, TableOptions
+from rocksense.science.alignment import Alignment, propose_offset, stress_ratio
+from rocksense.science.failure.settings import MAX_CLOCK_S, MAX_SPECIMENS, ClockSettings, check_ranges
+from rocksense.science.failure.specimen import Specimen
+from rocksense.science.failure.windows import Windows
+from rocksense.science.recording import Floats
+from rocksense.workflows.extraction import Runner
+from rocksense.workflows.failure.measuring import Measure, with_waveforms
+from rocksense.workflows.failure.results import Clock
+from rocksense.workflows.inputs import RecordingInput, as_recording, fingerprint
+
+#: A log whose load never falls this far from its highest value has not shown its peak.
+_LEAST_FALL = 0.02
+
+
+@dataclass(frozen=True)
+class SpecimenInput:
+    """One test. Load-log time is recording time less ``clock_offset_s``; nothing after ``end_s`` counts."""
+
+    name: str
+    recording: RecordingInput
+    load_log: Source
+    load_options: LoadLogOptions = field(default_factory=LoadLogOptions)
+    clock_offset_s: float | None = None
+    end_s: float | None = None
+
+    def __post_init__(self) -> None:
+        check_ranges(self, clock_offset_s=(-MAX_CLOCK_S, MAX_CLOCK_S), end_s=(-MAX_CLOCK_S, MAX_CLOCK_S))
+
+
+SpecimensLike = str | os.PathLike[str] | Sequence[SpecimenInput]
+
+
+def read_specimens(
+    path: str | os.PathLike[str], options: RecordingOptions | None = None, load_options: LoadLogOptions | None = None
+) -> list[SpecimenInput]:
+    """The rows of a SPECIMENS table. Its paths are relative to it, and the options hold for all its files."""
+    load_options = load_options or LoadLogOptions()
+    table = read_table(path, SPECIMENS, TableOptions(encoding=load_options.encoding)).require_clean()
+    texts = (table.text(key) for key in ("specimen", "recording", "load_log"))
+    numbers = (table.numbers[key].tolist() for key in ("clock_offset_s", "end_s"))
+    specimens = []
+    for row, name, recording, log, *times in zip(table.rows, *texts, *numbers, strict=True):
+        try:
+            # A table made on Windows may be used anywhere.
+            sound, load = (as_source(Path(path).parent / PureWindowsPath(each).as_posix()) for each in (recording, log))
+            offset_s, end_s = (None if math.isnan(value) else value for value in times)
+            specimens.append(SpecimenInput(name, as_recording(sound, options), load, load_options, offset_s, end_s))
+        except InputError as error:
+            raise InputError(f"{table.name}, row {row}: {error}", code=error.code) from error
+    return specimens
+
+
+def as_specimens(
+    specimens: SpecimensLike, options: RecordingOptions | None, load_options: LoadLogOptions | None
+) -> list[SpecimenInput]:
+    is_path = isinstance(specimens, str | os.PathLike)
+    listed = read_specimens(specimens, options, load_options) if is_path else list(specimens)  # type: ignore[arg-type]
+    if not listed:
+        raise InputError("There are no specimens.", code="too_few_specimens")
+    if len(listed) > MAX_SPECIMENS:
+        raise LimitError(f"There are {len(listed):,} specimens, and the limit is {MAX_SPECIMENS:,}.")
+    return listed
+
+
+def sources_of(specimens: Sequence[SpecimenInput]) -> list[Source]:
+    return list(dict.fromkeys(source for each in specimens for source in (*each.recording.sources, each.load_log)))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A specimen as it was read: its windows on the recorder's clock, and load over peak on the machine's."""
+
+    given: SpecimenInput
+    windows: Windows
+    log: LoadLog
+    ratio: Floats
+    #: Those of the recording's files.
+    hashes: tuple[str, ...]
+
+    @property
+    def shares_clock(self) -> bool:
+        return self.log.clock == "recording" and self.given.load_log in self.given.recording.sources
+
+    def propose(self) -> Alignment:
+        return propose_offset(self.windows.time_s, self.windows.energy, self.log.time_s(), self.ratio)
+
+
+def _read_load(specimen: SpecimenInput) -> tuple[LoadLog, Floats]:
+    log = read_load_log(specimen.load_log, specimen.load_options)
+    log.time_s()
+    try:
+        return log, stress_ratio(log.load.values)
+    except InputError as error:
+        raise InputError(f"{log.name}: {error}", code=error.code) from error
+
+
+def read_tests(
+    specimens: Sequence[SpecimenInput], measure: Measure, runner: Runner
+) -> tuple[list[Reading], list[TrainingFile]]:
+    """Read the logs first, because they are quick and the likelier to be refused; hash while measuring."""
+    loads, sources = [_read_load(each) for each in specimens], sources_of(specimens)
+    pool = ThreadPoolExecutor(2)
+    try:
+        hashing = pool.map(lambda source: fingerprint([source])[0], sources)
+        measured = runner.extract([(each.recording, measure) for each in specimens])
+        files = dict(zip(sources, hashing, strict=True))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    tests = [
+        Reading(each, Windows(**arrays), *load, tuple(files[source]["sha256"] for source in each.recording.sources))
+        for each, arrays, load in zip(specimens, measured, loads, strict=True)
+    ]
+    return tests, list(files.values())
+
+
+def _clocks(tests: Sequence[Reading], settings: ClockSettings) -> list[Clock]:
+    clocks, unsure = [], []
+    for test in tests:
+        name, offset_s = test.given.name, test.given.clock_offset_s
+        if offset_s is None and test.shares_clock:
+            clocks.append(Clock(specimen=name, clock_offset_s=0.0, source="shared clock", confidence=None))
+        elif (stated := settings.clock_offset_s if offset_s is None else offset_s) is not None:
+            clocks.append(Clock(specimen=name, clock_offset_s=stated, source="given", confidence=None))
+        else:
+            found = test.propose()
+            clocks.append(
+                Clock(specimen=name, clock_offset_s=found.offset_s, source="proposed", confidence=found.confidence)
+            )
+            if not found.sure:
+                unsure.append(f"{name} (best guess {found.offset_s:.2f} s, confidence {found.confidence:.2f})")
+    if unsure:
+        more = f" and {len(unsure) - 3} more" if len(unsure) > 3 else ""
+        raise InputError(
+            f"Unsure of the clock offset of {', '.join(unsure[:3])}{more}: no one burst of sound matches the load's "
+            "drop. Give these specimens a clock_offset_s (0 if recorder and machine started together), or state one "
+            "for all that lack it with `--clock-offset-s`. `rocksense failure align` draws the guesses.",
+            code="clock_unsure",
+        )
+    return clocks
+
+
+def _groups(tests: Sequence[Reading]) -> list[int]:
+    """Rows that share a name or a recording are one piece of rock."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    first: dict[tuple[str, str], int] = {}
+    links = [
+        (index, first.setdefault(key, index))
+        for index, test in enumerate(tests)
+        for key in (("name", test.given.name.casefold()), *(("file", each) for each in test.hashes))
+    ]
+    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), shape=(len(tests), len(tests)))
+    groups: list[int] = connected_components(graph, directed=False)[1].tolist()
+    return groups
+
+
+def _doubts(test: Reading, specimen: Specimen) -> list[str]:
+    doubts = []
+    if test.ratio[test.ratio.argmax() :].min() > 1 - _LEAST_FALL:
+        doubts.append(
+            f"{test.log.name} ends before the peak, as far as it shows: the load never falls. Its highest load stands "
+            "in for the peak, so hazard may be marked too early."
+        )
+    if specimen.hazardous.all() or not specimen.hazardous.any():
+        side = "after" if specimen.hazardous.all() else "before"
+        doubts.append(
+            f"All its windows come {side} the critical load, at {specimen.critical_s:.6g} s. Check its clocks."
+        )
+    return doubts
+
+
+def label(
+    tests: Sequence[Reading], window_s: float, critical_ratio: float, settings: ClockSettings | None
+) -> tuple[list[Specimen], list[Clock], list[str]]:
+    """Labelled specimens, the offsets that were used, and what the user should know of both."""
+    clocks, groups = _clocks(tests, settings or ClockSettings()), _groups(tests)
+    specimens, notes = [], []
+    for test, clock, group in zip(tests, clocks, groups, strict=True):
+        name, end_s, sound = test.given.name, test.given.end_s, with_waveforms(test.given.recording.recording)
+        windows = test.windows if end_s is None else test.windows[test.windows.time_s + window_s <= end_s + 1e-9]
+        if not len(windows):
+            raise InputError(f"No window of {name} comes before its end_s of {end_s:g} s.", code="no_windows")
+        load_time_s = test.log.time_s() + clock["clock_offset_s"]
+        specimen = Specimen(
+            name, group, windows, len(sound.channels), window_s, load_time_s, test.ratio, critical_ratio
+        )
+        specimens.append(specimen)
+        notes += [f"{name}: {note}" for note in (*sound.notes, *test.log.notes, *_doubts(test, specimen))]
+    if proposed := [each for each in clocks if each["source"] == "proposed"]:
+        listed = ", ".join(
+            f"{each['specimen']} {each['clock_offset_s']:+.2f} s ({each['confidence']:.2f})" for each in proposed
+        )
+        notes.append(f"Clock offsets came from the fracture burst and the load drop (with confidence): {listed}.")
+    if len(set(groups)) < len(groups):
+        notes.append(f"Rows that share a name or a recording are one specimen: {len(set(groups))} in all.")
+    return specimens, clocks, notes
