@@ -120,9 +120,18 @@ def test_tdms_with_its_own_timing(tmp_path):
     assert log.clock == "recording"
 
 
+def test_a_tdms_log_cut_short(tmp_path):
+    with TdmsWriter(path := tmp_path / "test.tdms") as writer:
+        writer.write_segment([ChannelObject("Frame", name, np.arange(100.0)) for name in ("Time", "Load")])
+    assert (len(read_load_log(path).load.values), read_load_log(path).clock) == (100, "own")
+    path.write_bytes(path.read_bytes()[:-80])
+    log = read_load_log(path)
+    assert (log.load.values.tolist(), "cut short" in log.notes[0]) == (list(range(90)), True)
+
+
 def test_a_load_channel_inside_a_recording():
     hits = Path(__file__).parents[1] / "inputs" / "aewin-hits.txt"
-    with pytest.raises(InputError, match="PARA1.*--load-column"):
+    with pytest.raises(InputError, match=r"PARA1.*--load-column"):
         read_load_log(hits)
     log = read_load_log(hits, LoadLogOptions(load_column="PARA1"))
     assert_allclose([log.time_s(), log.load.values], [[12.04125, 15.770025, 21.3005], [0.812, 1.0455, 1.442]])

@@ -101,7 +101,8 @@ def _ordered_time(table: Table, notes: list[str]) -> Floats:
             f"{table.name}: the clock was set back by {usual - steps[at]:.4g} at row {table.rows[at + 1]}. "
             "Later times were moved on by as much."
         )
-    return time + np.concatenate([[0], np.cumsum(np.where(steps < 0, usual - steps, 0))])
+    mended: Floats = time + np.concatenate([[0], np.cumsum(np.where(steps < 0, usual - steps, 0))])
+    return mended
 
 
 def _listed(name: str, what: str, causes: Sequence[str]) -> str:

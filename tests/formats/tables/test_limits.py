@@ -5,6 +5,8 @@ import io
 import json
 import struct
 import zipfile
+from pathlib import Path
+from random import Random
 
 import polars as pl
 import pytest
@@ -109,6 +111,34 @@ def test_parquet_is_measured_before_it_is_read(tmp_path, monkeypatch):
     pl.DataFrame({key: [1.0] * 1001 for key in ROWS[0]}).write_parquet(path := tmp_path / "[many].parquet")
     with pytest.raises(LimitError, match="1,001 rows"):
         read_table(path, INDICES)
+
+
+@pytest.mark.parametrize("kind", [pl.String, pl.Categorical])
+def test_parquet_that_repeats_a_long_text(tmp_path, kind):
+    frame = pl.DataFrame({key: [1.0] * 1000 for key in ROWS[0]}).with_columns(note=pl.lit("x" * 600_000).cast(kind))
+    frame.write_parquet(path := tmp_path / "long.parquet", statistics=False)
+    with pytest.raises(LimitError, match="unpacks"):
+        read_table(path, INDICES)
+
+
+def test_parquet_lists_are_not_read(tmp_path):
+    pl.DataFrame({key: [3.0] for key in ROWS[0]} | {"curve": [[1, 2]]}).write_parquet(path := tmp_path / "a.parquet")
+    assert read_table(path, INDICES).notes == ["Column 'curve' holds lists or bytes, and was not read."]
+
+
+@pytest.mark.parametrize("name", ["office-sheet.xls", "office-sheet.xlsx"])
+def test_a_damaged_workbook_gives_a_table_or_a_refusal(read, name):
+    content, random = (Path(__file__).parents[2] / "inputs" / name).read_bytes(), Random(4)
+    refused = 0
+    for _ in range(60):
+        damaged = bytearray(content)
+        for at in random.sample(range(4, len(content)), 8):
+            damaged[at] = random.choice([0, 127, 255])
+        try:
+            assert len(read(bytes(damaged))) <= 7
+        except InputError:
+            refused += 1
+    assert refused
 
 
 def test_a_file_past_the_size_limit_is_not_opened(read, monkeypatch):

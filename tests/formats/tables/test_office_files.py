@@ -204,7 +204,7 @@ def test_the_sheet_with_the_table_is_found(workbook):
     assert table.errors[0]["value"] == "#DIV/0!"
 
     path = workbook({"2025": rows[:2], "2026": rows[:2]})
-    with pytest.raises(InputError, match="2025, 2026. Choose with `--sheet`"):
+    with pytest.raises(InputError, match=r"2025, 2026\. Choose with `--sheet`"):
         read_table(path, INDICES)
     assert read_table(path, INDICES, TableOptions(sheet="2026")).origin["sheet"] == "2026"
 
@@ -215,8 +215,8 @@ def test_a_stored_number_never_has_a_thousands_mark(workbook):
 
 
 def test_specimens(read):
-    text = "试件编号,声发射文件,载荷文件,时钟偏移/ms,End\nMax,a.wav,a.csv,−1500,0:01:05.5\n2,b.wav,b.csv\n3,c.wav,,,\nTotal,,,,9\n"
-    table = read(text, SPECIMENS)
+    rows = "Max,a.wav,a.csv,−1500,0:01:05.5\n2,b.wav,b.csv\n3,c.wav,,,\nTotal,,,,9\n"
+    table = read("试件编号,声发射文件,载荷文件,时钟偏移/ms,End\n" + rows, SPECIMENS)
     assert table.text("specimen").to_list() == ["Max", "2"]
     assert_array_equal([table.numbers["clock_offset_s"], table.numbers["end_s"]], [[-1.5, np.nan], [65.5, np.nan]])
     assert [each["message"] for each in table.errors] == ["Row 4 (试件编号 3), column 载荷文件: the cell is empty."]
@@ -227,6 +227,11 @@ def test_clips_need_only_two_columns(read):
     table = read("Label,File\nnone,my test.wav\n0,b.wav\n", CLIPS)
     assert (table.text("label").to_list(), "start_s" in table) == (["none", "0"], False)
     assert np.isnan(table.numbers["start_s"]).all()
+
+
+def test_a_windows_path_is_no_footnote(read):
+    table = read("recording,label\na.wav,shear\nD:\\tests\\b.wav,\nNote: dry\n", CLIPS)
+    assert ([each["row"] for each in table.errors], [each["row"] for each in table.left_out]) == ([3], [4])
 
 
 def test_field_lists(field_data):

@@ -19,7 +19,7 @@ from rocksense.formats.exports.sheets import main_sheet, sheets_of
 from rocksense.formats.source import replacing
 
 ExportFormat = Literal["csv", "xlsx", "json"]
-__all__ = ["ExportFormat", "export_result", "format_of", "save_result", "write_csv"]
+__all__ = ["ExportFormat", "export_result", "format_of", "save_result"]
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

@@ -23,17 +23,13 @@ def _defused(text: pl.Series) -> pl.Series:
     return text.to_frame().select(pl.when(cell.str.contains(_NUMBER)).then(cell).otherwise(guarded)).to_series()
 
 
-def write_csv(frame: pl.DataFrame, file: BinaryIO, *, header: bool = True) -> None:
-    """Write a flat frame as UTF-8, with the byte-order mark that Excel needs to show Chinese.
-
-    Without ``header``, the rows continue a file that is already begun.
-    """
+def write_csv(frame: pl.DataFrame, file: BinaryIO) -> None:
+    """Write a flat frame as UTF-8, with the byte-order mark that Excel needs to show Chinese."""
     if not frame.width:
         return
-    if header:
-        names = pl.DataFrame([[name] for name in _defused(pl.Series(frame.columns, dtype=pl.String))])
-        file.write(names.write_csv(include_header=False, line_terminator="\r\n").encode("utf-8-sig"))
-        file.flush()
+    names = pl.DataFrame([[name] for name in _defused(pl.Series(frame.columns, dtype=pl.String))])
+    file.write(names.write_csv(include_header=False, line_terminator="\r\n").encode("utf-8-sig"))
+    file.flush()
     columns = {
         str(at): _defused(column) if column.dtype in (pl.String, pl.Enum, pl.Categorical) else column
         for at, column in enumerate(frame.get_columns())

@@ -9,7 +9,7 @@ import orjson
 import polars as pl
 
 # The first of these that a result has is its main list.
-_MAIN_LISTS = ("rows", "windows", "events", "hits", "models", "groups", "specimens", "clips")
+_MAIN_LISTS = ("statistics", "rows", "windows", "events", "hits", "models", "groups", "specimens", "clips")
 _ABOUT_THE_RUN = ("inputs", "settings", "model", "notes", "errors", "left_out")
 # A list of numbers longer than this is a series, and gets a column.
 _SHORT_LIST = 12
@@ -34,7 +34,7 @@ def _columns(name: str, cells: Sequence[Any]) -> Iterator[pl.Series]:
     kinds = set(map(type, cells)) - {type(None)}
     if any(issubclass(kind, np.ndarray | np.generic) for kind in kinds):
         yield from _columns(name, list(map(_plain, cells)))
-    elif kinds == {dict}:
+    elif kinds == {dict} or not (name or cells):
         records = [cell or {} for cell in cells]
         for key in dict.fromkeys(chain.from_iterable(records)):
             yield from _columns(f"{name}.{key}" if name else str(key), [record.get(key) for record in records])
@@ -120,7 +120,11 @@ def main_sheet(result: Mapping[str, Any]) -> pl.DataFrame:
     if "accuracy" not in result and (key := _main_list(result)):
         return _marked(_records(result[key]), result)
     figures: dict[str, Any] = {}
-    _walk("", {key: value for key, value in result.items() if key not in ("inputs", "settings")}, figures, {})
+    tables: dict[str, Any] = {}
+    _walk("", {key: value for key, value in result.items() if key not in ("inputs", "settings")}, figures, tables)
+    lists = [name for name in tables if name.partition(".")[0] not in _ABOUT_THE_RUN]
+    if lists and not any(type(value) in (int, float) for value in figures.values()):
+        return _marked(_records(tables[lists[0]]), result)
     return _records([figures])
 
 

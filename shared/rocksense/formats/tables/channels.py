@@ -1,5 +1,6 @@
 """Load logs that are channels, not columns: in a test machine's TDMS file, or inside a recording."""
 
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,10 +12,11 @@ import polars as pl
 from rocksense.errors import InputError
 from rocksense.formats.recordings import open_recording
 from rocksense.formats.recordings.options import RecordingOptions
+from rocksense.formats.recordings.tdms_segments import survey
 from rocksense.formats.source import Source
 from rocksense.formats.tables.headers import by_key, candidates, match_headers
 from rocksense.formats.tables.layouts import Layout
-from rocksense.formats.tables.limits import check_shape
+from rocksense.formats.tables.limits import check_bytes, check_shape
 from rocksense.formats.tables.options import TableOptions
 from rocksense.formats.tables.reader import read_frame
 from rocksense.formats.tables.table import Table
@@ -25,8 +27,9 @@ Clock = Literal["own", "recording"]
 _RECORDING_SUFFIXES = (".pridb", ".tradb", ".dta", ".wav", ".flac", ".mat", ".npy", ".npz")
 # The time column of AEwin's hit list.
 _HIT_LIST = re.compile(rb"SS\.mmmuuun")
-# A channel with this many samples for each of the load's is sound, which makes the file a recording.
+# A TDMS file is a recording if a channel has this many samples for each of the load's, or the load has sound's rate.
 _SOUND_SAMPLES = 100
+_SOUND_STEP_S = 1 / 40_000
 
 
 def _header(name: str, unit: object) -> str:
@@ -41,10 +44,14 @@ def _table(source: Source, kind: str, columns: Mapping[str, Floats], layout: Lay
 
 def _from_recording(source: Source, layout: Layout, options: TableOptions) -> Table:
     recording = open_recording(source, RecordingOptions(encoding=options.encoding))
-    channels = {_header(name, each.unit): each for name, each in recording.parametrics.items()}
+    # A TDMS channel is named "group/channel", and the group matters only where two channels share a name.
+    short = {name: re.sub(r"^[^(\[]*/", "", name) for name in recording.parametrics}
+    names = short if recording.format == "tdms" and len({*short.values()}) == len(short) else {}
+    channels = {_header(names.get(name, name), each.unit): each for name, each in recording.parametrics.items()}
     if not channels:
         raise InputError(f"{source.name} holds no load channel. Give the test machine's log.", code="missing_column")
     mapping = {key: header for key, header in by_key(options.column, layout, "column").items() if key != "time"}
+    mapping = {key: names.get(header, header) for key, header in mapping.items()}
     matches = match_headers([*channels], layout, mapping, source.name)
     time_s = channels[matches["load"].header].time_s
     columns = {"Time (s)": time_s}
@@ -62,8 +69,13 @@ def _channels_of(group: Any) -> dict[str, Any]:
 
 def _from_tdms(source: Source, layout: Layout, options: TableOptions) -> tuple[Table, Clock]:
     from nptdms import TdmsFile
+    from nptdms.log import log_manager
 
+    log_manager.set_level(logging.ERROR)  # A file cut short gets a note instead.
     mapping = by_key(options.column, layout, "column")
+    with reading(source.name, "TDMS file"):
+        courses, _ = survey(source)
+        check_bytes(source.name, max((each.chunk_bytes for each in courses.values()), default=0), "has a chunk of")
     with reading(source.name, "TDMS file"), source.open() as file, TdmsFile.open(file) as tdms:
         everything = {group.name: _channels_of(group) for group in tdms.groups()}
         names = chosen_sheets(source.name, dict.fromkeys(everything, True), options.sheet)
@@ -76,6 +88,10 @@ def _from_tdms(source: Source, layout: Layout, options: TableOptions) -> tuple[T
         channels = {header: each for name in groups or names for header, each in everything[name].items()}
         matches = match_headers([*channels], layout, mapping, source.name)
         load = channels[matches["load"].header]
+        step = float(load.properties.get("wf_increment", 0))
+        longest = max(len(each) for group in everything.values() for each in group.values())
+        if "time" not in matches and (longest > _SOUND_SAMPLES * len(load) or 0 < step < _SOUND_STEP_S):
+            return _from_recording(source, layout, options), "recording"
         check_shape(source.name, max(len(channels[match.header]) for match in matches.values()), len(matches))
         columns, notes = {}, []
         for match in matches.values():
@@ -90,16 +106,13 @@ def _from_tdms(source: Source, layout: Layout, options: TableOptions) -> tuple[T
         if tdms.file_status.incomplete_final_segment or count < max(map(len, columns.values())):
             notes.append(f"{source.name} was cut short: its first {count:,} readings are complete, and were read.")
         columns = {header: values[:count] for header, values in columns.items()}
-        clock: Clock = "own"
-        if "time" not in matches and (step := load.properties.get("wf_increment")):
+        if "time" not in matches and step > 0:
             # LabVIEW writes a step of 1 where it was told none.
             unit = load.properties.get("wf_xunit_string") or ("s" if step != 1 else None)
-            columns[_header("Time", unit)] = load.properties.get("wf_start_offset", 0) + np.arange(count) * float(step)
-            if any(len(each) > _SOUND_SAMPLES * count for group in everything.values() for each in group.values()):
-                clock = "recording"
+            columns[_header("Time", unit)] = load.properties.get("wf_start_offset", 0) + np.arange(count) * step
     table = _table(source, "tdms", columns, layout, options)
     table.origin["sheet"] = groups[0]
-    return replace(table, notes=notes + table.notes), clock
+    return replace(table, notes=notes + table.notes), "own"
 
 
 def read_channels(source: Source, layout: Layout, options: TableOptions) -> tuple[Table, Clock] | None:

@@ -50,6 +50,7 @@ class Grid:
     #: A program made the rows, so each one is a record: none holds units, a summary or a note.
     only_records: bool = False
     preamble: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def cell_text(cell: object) -> str:

@@ -35,11 +35,20 @@ class Location:
     units: dict[int, str] = field(default_factory=dict)
     #: How many rows of numbers follow, up to a convincing count.
     run: int = 0
+    #: How many of those have more cells than the header, as they do when split at the wrong separator.
+    ragged: int = 0
+
+    @property
+    def first_row(self) -> int:
+        """The number that a user knows the first row of data by."""
+        return self.start if self.grid.named else self.start + 1
 
     @property
     def merit(self) -> tuple[bool, bool, int, int, int]:
-        ragged = sum(len(row) > len(self.headers) for row in self.grid.head[self.start : self.start + _CONVINCING])
-        return self.complete, self.run > 0, len(self.matches), -ragged, 0 if self.complete else len(self.headers)
+        return self.complete, self.run > 0, len(self.matches), -self.ragged, 0 if self.complete else len(self.headers)
+
+    def convinces(self, layout: Layout) -> bool:
+        return self.run >= _CONVINCING and len(self.matches) > 1 if layout.series else self.run > 0
 
 
 def is_complete(found: Mapping[str, object], layout: Layout, mapping: Mapping[str, str]) -> bool:
@@ -87,18 +96,18 @@ def _beneath(location: Location, layout: Layout) -> Location:
         elif any(row):
             break
         start += 1
-    run = 0
+    run = ragged = 0
     for row in islice(filter(any, head[start : start + 5 * _CONVINCING]), _CONVINCING):
         if any(_STARTS_AS_NUMBER.match(_cell(row, at)) for at in numeric) or not numeric:
-            run += 1
+            run, ragged = run + 1, ragged + (len(row) > len(location.headers))
         elif layout.series and is_complete(candidates(row, layout, {}), layout, {}):
             break
-    return replace(location, start=start, units=units, run=run)
+    return replace(location, start=start, units=units, run=run, ragged=ragged)
 
 
-def _locations(grid: Grid, layout: Layout, mapping: Mapping[str, str]) -> Iterator[Location]:
+def _locations(grid: Grid, layout: Layout, mapping: Mapping[str, str], depth: int) -> Iterator[Location]:
     searched, above = 0, list[str]()
-    for index, row in enumerate(grid.head[: 1 if grid.named else MAX_PREAMBLE + 1]):
+    for index, row in enumerate(grid.head[: 1 if grid.named else depth]):
         if _LETTER.search("".join(row)) or grid.named:
             found = candidates(row, layout, mapping)
             # Under a row of group names, a column that belongs to no group has its name in the upper row.
@@ -115,12 +124,12 @@ def _locations(grid: Grid, layout: Layout, mapping: Mapping[str, str]) -> Iterat
         above = row
 
 
-def _best_in(grid: Grid, layout: Layout, mapping: Mapping[str, str]) -> Location | None:
+def _best_in(grid: Grid, layout: Layout, mapping: Mapping[str, str], depth: int) -> Location | None:
     """The first header with data. A machine's log may open with a short table of results, so there the longest wins."""
     seen = []
-    for location in _locations(grid, layout, mapping):
+    for location in _locations(grid, layout, mapping, depth):
         seen.append(location)
-        if location.run >= (_CONVINCING if layout.series else 1) and (len(location.matches) > 1 or not layout.series):
+        if location.convinces(layout):
             break
     best = max(seen, key=lambda each: (each.complete, each.run > 1, each.merit[:3], each.run, each.merit), default=None)
     return best and next(each for each in seen if each.headers == best.headers)
@@ -139,7 +148,11 @@ def _by_position(grid: Grid, layout: Layout, mapping: Mapping[str, str]) -> Loca
 
 def search(grids: Sequence[Grid], layout: Layout, mapping: Mapping[str, str]) -> list[Location]:
     """The likeliest header of each grid, the best first."""
-    found = [location for grid in grids if (location := _best_in(grid, layout, mapping))]
+    # A text holds one table, most often near its top, so the wrong separators need not be searched to the end.
+    for depth in (2, 40, MAX_PREAMBLE + 1) if grids and grids[0].separator else (MAX_PREAMBLE + 1,):
+        found = [location for grid in grids if (location := _best_in(grid, layout, mapping, depth))]
+        if any(location.convinces(layout) for location in found):
+            break
     if mapping and all(map(str.isdecimal, mapping.values())) and not any(each.complete for each in found):
         found += [location for grid in grids if not grid.named and (location := _by_position(grid, layout, mapping))]
     return sorted(found, key=lambda location: location.merit, reverse=True)

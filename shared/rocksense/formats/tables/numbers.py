@@ -68,7 +68,7 @@ def parse_numbers(cells: pl.Series, decimal: DecimalMark | None, stated: bool) -
     """Read a column of text or floats. ``stated`` says that the user gave the decimal mark."""
     bounds = np.zeros(len(cells), np.int8)
     if cells.dtype != pl.String:
-        return Numbers(cells.to_numpy(), bounds, {}, {})
+        return Numbers(cells.rechunk().to_numpy(), bounds, {}, {})
     quick = (cells.str.replace(",", ".", literal=True) if decimal == "comma" else cells).cast(pl.Float64, strict=False)
     odd = quick.is_null() & cells.is_not_null()
     if decimal == "comma":

@@ -112,7 +112,7 @@ def interpret(name: str, grids: Sequence[Grid], layout: Layout, options: TableOp
     frame = grid.body(Region(location.start, len(location.headers), frozenset(numeric.values()), least))
     frame, hinted = tidy(frame, [key for key, kind in frame.schema.items() if kind == pl.String and key != FAULT])
 
-    rows = np.arange(len(frame)) + (location.start + (not grid.named))
+    rows = np.arange(location.first_row, location.first_row + len(frame))
     empty, reasons = ([], {}) if grid.only_records else non_records(name, frame, location, layout, mapping, hinted)
     omitted = frame[pl.Series(sorted(reasons), dtype=pl.UInt32)].drop(FAULT, strict=False).iter_rows()
     left_out = [
@@ -129,7 +129,7 @@ def interpret(name: str, grids: Sequence[Grid], layout: Layout, options: TableOp
     faults: dict[str, dict[int, str]] = {}
     if FAULT in frame.columns:
         faults[FAULT] = dict(frame.with_row_index().select("index", FAULT).drop_nulls().iter_rows())
-    columns, measured, notes = {}, {}, []
+    columns, measured, notes = {}, {}, list(grid.notes)
     for key, match in matches.items():
         cells = frame[str(match.position)]
         columns[key] = ColumnReading(key=key, header=headers[match.position], written_unit=None, unit=None)

@@ -2,21 +2,26 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
 import orjson
 import polars as pl
+import polars.selectors as cs
 
 from rocksense.errors import InputError
 from rocksense.formats.source import Source
 from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
-from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, check_shape
+from rocksense.formats.tables.limits import MAX_CELLS, MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
 from rocksense.formats.tables.text import decode, encoding_of
 from rocksense.formats.tables.workbook import reading
 
 # Enough to hold a row of units and show that data follows.
 _HEAD_RECORDS = 25
+_PARQUET_CELLS_A_BYTE = 50
 
 
 def _typed(column: pl.Series, numeric: bool) -> pl.Series:
@@ -43,8 +48,18 @@ def frame_grid(frame: pl.DataFrame, kind: str) -> Grid:
 def parquet_grid(source: Source) -> Grid:
     with reading(source.name, "Parquet file"):
         scan = pl.scan_parquet(source.path(), glob=False, hive_partitioning=False)
-        check_shape(source.name, scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        return frame_grid(scan.collect(), "parquet")
+        kinds = scan.collect_schema()
+        cells = cells_allowed(source.size * _PARQUET_CELLS_A_BYTE, MAX_CELLS)
+        check_shape(source.name, scan.select(pl.len()).collect().item(), len(kinds), cells)
+        # A cell that is a list or a blob may be of any size, and no header says which.
+        unread = [name for name, kind in kinds.items() if kind.is_nested() or kind == pl.Binary]
+        frame = scan.drop(cs.by_name(unread)).collect()
+        # Until now, cells with the same text share its bytes.
+        lengths = cs.string().str.len_bytes(), (cs.categorical() | cs.enum()).cat.len_bytes()
+        sizes = frame.select(each.cast(pl.Int64).sum() for each in lengths)
+        check_bytes(source.name, sum(column.item() for column in sizes.get_columns()), "unpacks to")
+        notes = [f"Column {name!r} holds lists or bytes, and was not read." for name in unread]
+        return replace(frame_grid(frame, "parquet"), notes=tuple(notes))
 
 
 def _json_columns(source: Source, document: Any) -> Mapping[str, Sequence[Any]]:
@@ -70,9 +85,12 @@ def _json_columns(source: Source, document: Any) -> Mapping[str, Sequence[Any]]:
         return {str(name): cells for name, *cells in zip(*document, strict=True)}
     if kinds is None or not kinds <= {dict}:
         raise InputError(f"{source.name} is no table: it should hold a list of objects, one a row.", code="bad_table")
+    if document and len(set(map(len, document))) == 1:
+        with suppress(KeyError):
+            return {name: list(map(itemgetter(name), document)) for name in document[0]}
     names = dict.fromkeys(chain.from_iterable(document))
     check_shape(source.name, len(document), len(names), cells_allowed(source.size, MAX_OBJECT_CELLS))
-    return {name: [record.get(name) for record in document] for name in names}
+    return {name: list(map(dict.get, document, repeat(name))) for name in names}
 
 
 def json_grid(source: Source, encoding: str | None) -> Grid:
@@ -88,7 +106,7 @@ def json_grid(source: Source, encoding: str | None) -> Grid:
     check_shape(source.name, 0, len(columns))
 
     def body(region: Region) -> pl.DataFrame:
-        cells = (column[region.start - 1 :] for column in columns.values())
+        cells = (column[region.start - 1 :] if region.start > 1 else column for column in columns.values())
         with reading(source.name, "table"):
             return pl.DataFrame({str(at): column_of(each, at in region.numeric) for at, each in enumerate(cells)})
 

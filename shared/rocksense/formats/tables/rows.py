@@ -14,32 +14,37 @@ from rocksense.formats.tables.numbers import NO_VALUE
 
 _STATISTICS = "mean|average|avg|total|sum|median|minimum|maximum|std|stdev|deviation|variance"
 _CHINESE_STATISTICS = "平均|均值|合计|总计|小计|标准差|标准偏差|方差|变异系数|离散系数|最大|最小|中位数"
-_SHORT = r"min|max|s\.?d|cv|cov|count|range|summary|mittelwert|summe"
+_SHORT = r"min|max|s\.?d|cv|cov|summary|mittelwert|summe"
 # A name such as "Mean Creek 2" or "SUM-1" is a sample's, so the word must stand last, or before "of" or a bracket.
 _SUMMARY = (
     rf"(?i)^(?:(?:.*[\s_-])?(?:sub)?(?:{_STATISTICS})s?(?:\.? (?:values?|dev))?|{_SHORT})"
     r"\.?\s*(?:[:：]|[(（±].*|(?:of|for) .*)?$"
     rf"|(?:{_CHINESE_STATISTICS})[值数]?\s*(?:[:：]|[(（].*)?$"
 )
-# Found in a whole column at once, far faster than the pattern above in each cell.
-_SUMMARY_HINT = rf"(?i-u:{_STATISTICS}|min|max|sd|s\.d|cv|cov|count|range|mittelwert)|{_CHINESE_STATISTICS}"
+# A few dozen plain words are found in a whole joined column far faster than the pattern above in each cell.
+_STEMS = ("mean", "aver", "avg", "tota", "sum", "medi", "min", "max", "std", "devi", "vari", "sd", "s.d", "cv", "cov")
+_SUMMARY_HINT = "|".join(
+    [re.escape(case(stem)) for stem in (*_STEMS, "mitt") for case in (str.lower, str.title, str.upper)]
+    + [_CHINESE_STATISTICS]
+)
 _PADDING_HINT = r"[ \t\r\n\u{a0}\u{3000}]\x1f|\x1f[ \t\r\n\u{a0}\u{3000}]"
 _NOTE = re.compile(r"[#*※`%]|(notes?|remarks?|source|comments?|end)\b|注|备注|说明|.*[:：。]|(\S+\s+){3}", re.I)
+_FILE_NAME = re.compile(r"\w\.[A-Za-z]{3,7}$")
 _LABELS = ("sample", "specimen", "seam")
 _MOST_HEADER_CHECKS = 2_000
 
 
 def tidy(frame: pl.DataFrame, textual: Sequence[str]) -> tuple[pl.DataFrame, set[str]]:
     """Trim the text columns, and name those that may hold a summary's label."""
-    whole = pl.col(textual).str.join("\x1f", ignore_nulls=True)
-    joined = frame.select(whole) if textual else pl.DataFrame()
-    padded, hinted = [], set()
-    for column in joined.get_columns():
-        if column.str.contains(_PADDING_HINT).item() or column.str.contains(r"^\s|\s$").item():
-            padded.append(column.name)
-        if column.str.contains(_SUMMARY_HINT).item():
-            hinted.add(column.name)
-    return frame.with_columns(pl.col(padded).str.strip_chars()), hinted
+    if not textual:
+        return frame, set()
+    whole = pl.col(textual).str.join("\x1f")
+    ends = pl.col(textual).drop_nulls().gather([0, -1], null_on_oob=True).str.contains(r"^\s|\s$").any()
+    hints = frame.select(
+        (whole.str.contains(_PADDING_HINT) | ends).name.prefix("padded "), whole.str.contains(_SUMMARY_HINT)
+    )
+    padded = [name for name in textual if hints[f"padded {name}"].item()]
+    return frame.with_columns(pl.col(padded).str.strip_chars()), {name for name in textual if hints[name].item()}
 
 
 def _summaries(frame: pl.DataFrame, location: Location, layout: Layout, hinted: set[str]) -> list[int]:
@@ -107,11 +112,12 @@ def non_records(
         filled = [cell for cell in row if cell]
         if at in reasons:
             continue
-        if len(filled) == 1 and (_NOTE.match(filled[0]) or (layout.series and not filled[0][0].isdigit())):
+        noted = _NOTE.match(filled[0]) and not any(map(_FILE_NAME.search, filled)) if filled else False
+        if len(filled) == 1 and (noted or (layout.series and not filled[0][0].isdigit())):
             reasons[at] = "a note"
         elif not needs_cells and all(row[place].casefold() in NO_VALUE for place in numeric):
             reasons[at] = "no values"
-        elif row[0] and _NOTE.match(row[0]) and not row[-1]:
+        elif noted and row[0] and not row[-1]:
             reasons[at] = "a note"
         elif list(map(squash, row)) == header:
             reasons[at] = "the header again"
@@ -123,7 +129,7 @@ def non_records(
                 candidates(row, layout, mapping), layout, mapping
             ):
                 raise InputError(
-                    f"{name}: row {at + location.start + (not location.grid.named)} starts a second table, with other "
+                    f"{name}: row {location.first_row + at} starts a second table, with other "
                     f"columns or units ({row_text(row)}). Put each table in a sheet or file of its own.",
                     code="second_table",
                 )

@@ -4,7 +4,8 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from operator import itemgetter
+from itertools import chain
+from operator import itemgetter, length_hint
 from typing import Any
 
 import polars as pl
@@ -13,7 +14,7 @@ from rocksense.errors import InputError, RocksenseError
 from rocksense.formats.source import Source
 from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
 from rocksense.formats.tables.headers import find_header
-from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, check_shape
+from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
 from rocksense.formats.tables.workbook_guard import check_workbook
 
 Rows = list[list[Any]]
@@ -64,8 +65,11 @@ def _body(rows: Rows, region: Region) -> pl.DataFrame:
     )
 
 
-def _grid(kind: str, sheet: str, rows: Rows, merges: Sequence[Merge]) -> Grid:
+def _grid(name: str, kind: str, sheet: str, rows: Rows, merges: Sequence[Merge]) -> Grid:
     _fill_down(rows, merges)
+    if merges or kind == "xls":
+        # Until now, cells with the same text share its bytes.
+        check_bytes(name, sum(map(length_hint, chain.from_iterable(rows))), "unpacks to")
     return Grid(format=kind, sheet=sheet, head=head_of(rows), body=partial(_body, rows))
 
 
@@ -88,13 +92,13 @@ def xlsx_grids(source: Source, sheet: str | None) -> list[Grid]:
                 cells += page.height * page.width
                 rows = page.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
                 merges = [(top, bottom, left) for (top, left), (bottom, _) in page.merged_cell_ranges]
-                grids.append(_grid("xlsx", name, rows, merges))
+                grids.append(_grid(source.name, "xlsx", name, rows, merges))
             return grids
 
 
 def xls_grids(source: Source, sheet: str | None) -> list[Grid]:
     """Read by xlrd: calamine trusts the sizes in an XLS file, and a false one would end the process."""
-    import xlrd
+    import xlrd  # type: ignore[import-untyped, unused-ignore]
 
     def value(kind: int, cell: Any) -> object:
         if kind == xlrd.XL_CELL_DATE:
@@ -118,5 +122,7 @@ def xls_grids(source: Source, sheet: str | None) -> list[Grid]:
             for at, row in enumerate(rows):
                 if len(row) < width or max(page.row_types(at), default=0) > xlrd.XL_CELL_NUMBER or "" in row:
                     rows[at] = [*map(value, page.row_types(at), row), *[None] * (width - len(row))]
-            grids.append(_grid("xls", name, rows, [(top, end - 1, left) for top, end, left, _ in page.merged_cells]))
+            grids.append(
+                _grid(source.name, "xls", name, rows, [(top, end - 1, left) for top, end, left, _ in page.merged_cells])
+            )
         return grids
