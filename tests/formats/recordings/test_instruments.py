@@ -54,7 +54,7 @@ def test_vallen_hit_features_and_load(tmp_path):
     makers.sql(
         path,
         """ALTER TABLE ae_params ADD COLUMN PA0_mV REAL;
-        DELETE FROM ae_fieldinfo WHERE field = 'PA0';
+        ALTER TABLE ae_data ADD COLUMN PA0 INT;
         INSERT INTO ae_fieldinfo (field, Unit, Parameter) VALUES ('PA0', '[mV]', 'PA0_mV');
         INSERT INTO ae_params (ID, Chan, "ADC_µV", ADC_TE, PA0_mV) VALUES (1, 1, 2.0, 1.0, 0.5);
         INSERT INTO ae_data (SetType, Time, ParamID, PA0) VALUES (1, 10000000, 1, 100);

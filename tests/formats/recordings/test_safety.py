@@ -120,6 +120,8 @@ def test_hdf5_leads_to_no_other_file(tmp_path, way):
         "DROP VIEW view_tr_data; ALTER TABLE tr_data RENAME TO t; CREATE VIEW tr_data AS "
         "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT t.* FROM r, t",
         "ALTER TABLE tr_params ADD COLUMN big AS (zeroblob(1000000000))",
+        "DROP TABLE tr_params; CREATE VIEW tr_params AS SELECT 1 AS ID, 1 AS TR_mV; "
+        "CREATE VIEW pragma_table_list AS SELECT 'tr_params' AS name, 'table' AS type",
     ],
 )
 def test_a_database_runs_none_of_its_own_sql(tmp_path, script):

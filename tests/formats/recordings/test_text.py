@@ -123,3 +123,16 @@ def test_a_hit_table_lists_its_bad_lines_and_keeps_its_load(saved):
     recording = opened(saved(AEWIN + "  1  16.0  1.1  2  150"))
     assert len(recording.hits.time_s) == 2 and "left out: 9." in recording.notes[0]
     assert recording.parametrics["PARA1"].values.tolist() == [0.5, 0.812, 1.0455]
+
+
+@pytest.mark.parametrize(("rate_hz", "form"), [(96_000, "{:.5f}"), (1_000_000, "{:.4f}"), (192_000, "{:.5g}")])
+def test_times_rounded_too_far_need_the_rate_and_invent_no_gaps(saved, rate_hz, form):
+    path = saved("Time (s),AE\n" + "".join(f"{form.format(index / rate_hz)},0.5\n" for index in range(25_000)))
+    assert "`--sample-rate-hz`" in str(refusal(path))
+    assert opened(path, sample_rate_hz=rate_hz).segments == (Segment(0, 25_000, 0.0),)
+    assert refusal(path, sample_rate_hz=rate_hz * 1.1).code == "uneven_sampling"
+
+
+def test_an_oscilloscopes_x_column_is_its_clock(saved):
+    recording = opened(saved("X,CH1\n" + rows("{t:.3e},{x}\n", 1e-6)))
+    assert (recording.sample_rate_hz, [channel.name for channel in recording.channels]) == (1e6, ["CH1"])

@@ -14,6 +14,8 @@ from rocksense.science.recording import Floats, Segment
 _PAUSE = 1.75
 #: Below this step, times without a unit can only be seconds: as milliseconds they would mean more than 10 MHz.
 _ONLY_SECONDS = 0.99e-4
+_IF_ROUNDED = " (if the times are only rounded, give `--sample-rate-hz`)"
+_BLOCK = 2**16
 _USUAL_UNITS_S = (1.0, 1e-3, 1e-6, 1e-9)
 
 
@@ -36,9 +38,14 @@ def _uneven(file: str, what: str) -> InputError:
 
 def _runs(times: Floats, file: str) -> tuple[list[int], float, float]:
     """Where the unbroken runs begin and end, their step, and how well it is known, as a share of itself."""
+    blocks = (np.diff(times[start : start + _BLOCK + 1]) for start in range(0, len(times) - 1, _BLOCK))
+    extremes = np.array([(block.min(), block.max()) for block in blocks])
+    shortest, longest, span = float(extremes.min()), float(extremes.max()), float(times[-1] - times[0])
+    if (longest - shortest) * len(times) < shortest:  # A clock written in full, as most are.
+        return [0, len(times)], span / (len(times) - 1), max(1e-12, 2 * (longest - shortest) / span)
     steps = np.diff(times)
-    if not (steps > 0).all() or not np.isfinite(times[[0, -1]]).all():
-        raise _uneven(file, f"its time does not advance at sample {int(np.argmin(steps > 0)) + 2:,}")
+    if not 0 < shortest <= longest < math.inf:
+        raise _uneven(file, f"its time does not advance at sample {int(np.argmin(steps > 0)) + 2:,}{_IF_ROUNDED}")
     pauses = np.flatnonzero(steps > _PAUSE * np.median(steps[:: max(1, len(steps) // 1001)]))
     at_most(MAX_SEGMENTS, len(pauses), "pauses", file)
     edges = [0, *(pauses + 1).tolist(), len(times)]
@@ -50,19 +57,35 @@ def _runs(times: Floats, file: str) -> tuple[list[int], float, float]:
     steps[pauses] = 0.0
     rounding = max(float(steps.max()), -float(steps.min()))
     drift = np.cumsum(steps, out=steps)
-    if max(drift.max(), -drift.min()) > step * math.sqrt(len(firsts)) or 8 * len(pauses) > len(times):
-        raise _uneven(file, "the steps of its time column change")
+    # Many pauses of a single sample are what rounding makes of another rate: 96 kHz in steps of 10 µs.
+    stutters = len(pauses) > 10 and bool((times[pauses + 1] - times[pauses] < 2.5 * step).all())
+    if max(drift.max(), -drift.min()) > step * math.sqrt(len(firsts)) or 8 * len(pauses) > len(times) or stutters:
+        raise _uneven(file, f"the steps of its time column change{_IF_ROUNDED}")
     return edges, step, max(1e-12, 2 * rounding * len(firsts) / span)
+
+
+def _rounded_from(times: Floats, step: float) -> bool:
+    """Whether the times are an even clock's, printed with few decimals or with MATLAB's five figures."""
+    steps = np.diff(times)
+    resolution = steps.min(where=steps > 0, initial=np.inf)
+    slack = resolution + 1e-4 * np.abs(times)
+    return bool(np.isfinite(resolution) and (np.abs(times - times[0] - step * np.arange(len(times))) <= slack).all())
 
 
 def from_times(
     times: Floats, unit_s: float | None, stated_hz: float | None, file: str
 ) -> tuple[float, tuple[Segment, ...], float]:
     """The rate, the segments on a clock that starts at the first sample, and that sample's own time."""
+    units_s = [unit_s] if unit_s else [*_USUAL_UNITS_S, 1 / (stated_hz or 1)]
     with np.errstate(all="ignore"):
-        edges, step, tolerance = _runs(times, file)
+        try:
+            edges, step, tolerance = _runs(times, file)
+        except InputError:
+            for each in units_s:
+                if stated_hz and _rounded_from(times, 1 / (stated_hz * each)):
+                    return stated_hz, (Segment(0, len(times), 0.0),), float(times[0]) * each
+            raise
     if stated_hz is not None:
-        units_s = [unit_s] if unit_s else [*_USUAL_UNITS_S, 1 / stated_hz]
         fitting = [each for each in units_s if abs(step * each * stated_hz - 1) <= max(tolerance, 1e-4)]
         if not fitting:
             raise contradicted("--sample-rate-hz", file, f"has times that step by {step:.6g}, unlike {stated_hz:g} Hz")

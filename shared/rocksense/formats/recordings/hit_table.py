@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from rocksense.formats.source import Source
 from rocksense.formats.tables.grid import Grid
 from rocksense.formats.tables.headers import squash
 from rocksense.formats.tables.text import SPACES
-from rocksense.science.recording import Channel, Floats, HitRecording
+from rocksense.science.recording import Channel, Floats, HitRecording, Parametric
 
 _AEWIN_TIME = r"s+mmmuuun|hhmmssmmmuuun"
 _NAMES = {
@@ -83,27 +84,41 @@ def find(grids: Sequence[Grid]) -> Header | None:
     return None
 
 
-def _parse(block: bytes, header: Header, wanted: Iterable[int]) -> pl.DataFrame:
-    """A row a line: its text, its count of cells, and for each wanted cell its number and whether it is bad."""
-    line = pl.col("line").str.strip_chars(" \r")
-    if header.separator == SPACES:
-        cells = line.str.replace_all(r"\s+", " ").str.split(" ")
-    else:
-        cells = line.str.replace_all('"', "", literal=True).str.split(header.separator)
-    frame = pl.DataFrame({"line": block.decode(errors="replace").removesuffix("\n").split("\n")}).with_columns(
-        cells=cells
-    )
-    columns = {"line": line.str.head(60), "count": pl.col("cells").list.len()}
-    for at in wanted:
-        text = pl.col("cells").list.get(at, null_on_oob=True).str.strip_chars().str.replace(",", ".", literal=True)
-        number = text.cast(pl.Float64, strict=False)
-        if at == header.columns["time_s"] and b":" in block:
-            hours, minutes, seconds = (
-                text.str.extract(_CLOCK, group).cast(pl.Float64, strict=False) for group in (1, 2, 3)
-            )
-            number = number.fill_null(3600 * hours + 60 * minutes + seconds)
-        columns |= {str(at): number, f"bad{at}": (number.is_null() & (text != "")).fill_null(False)}
-    return frame.lazy().select(**columns).collect()
+def _single_spaced(block: bytes) -> bytes:
+    """Columns aligned with blanks, parted by one space each."""
+    letters = np.frombuffer(b"\n" + (block.replace(b"\t", b" ") if b"\t" in block else block), np.uint8)
+    return np.compress((letters[1:] != ord(" ")) | (letters[:-1] > ord(" ")), letters[1:]).tobytes()
+
+
+def _parse(block: bytes, header: Header, wanted: Sequence[int]) -> pl.DataFrame:
+    """A row a line: the wanted cells as numbers, whether it is blank, and whether it fails to fit the header."""
+    width, spaced = len(header.cells), header.separator == SPACES
+    block = _single_spaced(block) if spaced else block.replace(b'"', b"").replace(header.separator.encode(), b"\x1f")
+    # A full first row tells polars the width, and keeps it from unpacking what looks compressed.
+    separator = SPACES if spaced else "\x1f"
+    content = separator.join("0" * (width + 1)).encode() + b"\n" + block
+
+    def cells_as(kind: type[pl.DataType]) -> pl.DataFrame:
+        schema = {str(at): kind if at in wanted else pl.String for at in range(width + 1)}
+        layout: dict[str, Any] = {"has_header": False, "quote_char": None, "truncate_ragged_lines": True}
+        return pl.read_csv(content, separator=separator, schema=schema, encoding="utf8-lossy", **layout)[1:]
+
+    numbers, faults = {str(at): pl.col(str(at)) for at in wanted}, [pl.col(str(width)).is_not_null()]
+    try:
+        cells = cells_as(pl.Float64)
+    except pl.exceptions.PolarsError:
+        cells = cells_as(pl.String)
+        for at, cell in numbers.items():
+            text = cell.str.strip_chars().str.replace(",", ".", literal=True)
+            numbers[at] = text.cast(pl.Float64, strict=False)
+            if int(at) == header.columns["time_s"]:
+                parts = (text.str.extract(_CLOCK, group).cast(pl.Float64, strict=False) for group in (1, 2, 3))
+                numbers[at] = numbers[at].fill_null(3600 * next(parts) + 60 * next(parts) + next(parts))
+            if int(at) in header.columns.values():
+                faults.append((numbers[at].is_null() & (text != "")).fill_null(False))
+    if spaced:  # An empty cell leaves no trace between blanks, so a short row has lost its alignment.
+        faults.append(pl.col(str(width - 1)).is_null())
+    return cells.select(**numbers, blank=pl.all_horizontal(pl.all().is_null()), bad=pl.any_horizontal(faults))
 
 
 def _in_si(key: str, values: Floats, header: Header, file: str) -> Floats:
@@ -129,7 +144,8 @@ def _in_si(key: str, values: Floats, header: Header, file: str) -> Floats:
 
 def read(source: Source, options: RecordingOptions, header: Header, blocks: Iterable[bytes]) -> HitRecording:
     name, frames = source.name, []
-    named = {at: labels.split_unit(cell) for at, cell in enumerate(header.cells[:MAX_CHANNELS])}
+    at_most(MAX_CHANNELS, len(header.cells), "columns", name)
+    named = {at: labels.split_unit(cell) for at, cell in enumerate(header.cells)}
     slow = {at: label for at, label in named.items() if labels.is_slow(*label)}
     wanted = [*header.columns.values(), *slow]
     for block in blocks:
@@ -138,7 +154,7 @@ def read(source: Source, options: RecordingOptions, header: Header, blocks: Iter
     table = pl.concat(frames or [_parse(b"", header, wanted)])
     values = {key: table[str(at)].to_numpy() for key, at in header.columns.items()}
     message = values.pop("message", None)
-    is_hit = table["line"].str.contains(r"[\pL\d]").to_numpy(writable=True)
+    is_hit = ~table["blank"].to_numpy()
     is_timed = np.zeros_like(is_hit)
     if header.aewin and message is not None:  # Its other lines are messages, such as the start of the test.
         is_hit, is_timed = message == _AEWIN_HIT, np.isin(message, _AEWIN_TIMED)
@@ -146,20 +162,14 @@ def read(source: Source, options: RecordingOptions, header: Header, blocks: Iter
     with np.errstate(all="ignore"):
         values = {key: _in_si(key, column, header, name) for key, column in values.items()}
         time_s, numbers = values.pop("time_s") + 86_400 * days, values.pop("numbers", np.ones(len(table)))
-    count = table["count"].to_numpy()
-    bad = table.select(pl.any_horizontal(f"bad{at}" for at in header.columns.values())).to_series().to_numpy()
-    misfit = count != len(header.cells) if header.separator == SPACES else count <= max(wanted)
-    left_out = np.flatnonzero(is_hit & (bad | misfit | ~np.isfinite(time_s) | ~np.isfinite(numbers)))
+    left_out = np.flatnonzero(is_hit & (table["bad"].to_numpy() | ~np.isfinite(time_s) | ~np.isfinite(numbers)))
     is_hit[left_out], notes = False, []
     if len(left_out):
         lines = ", ".join(str(header.start + 1 + index) for index in left_out[:20]) + ", …" * (len(left_out) > 20)
-        notes.append(
-            f"{len(left_out):,} lines of {name} are not whole hits, and were left out: {lines}. "
-            f"The first begins {table['line'][int(left_out[0])]!r}."
-        )
+        notes.append(f"{len(left_out):,} lines of {name} are not whole hits, and were left out: {lines}.")
         if not is_hit.any():
             raise InputError(f"No line of {name} fits its header. {notes[0]}", code="bad_cell")
-    chosen, parametrics = hit_lists.choose_numbers(numbers[is_hit], options, name), {}
+    chosen, parametrics = hit_lists.choose_numbers(numbers[is_hit], options, name), dict[str, Parametric]()
     for at, (label, unit) in slow.items():
         rows = is_hit | (is_timed & (at < header.columns.get("numbers", 0)))
         parametrics |= hit_lists.parametric(label, time_s[rows], table[str(at)].to_numpy()[rows], unit)

@@ -91,7 +91,7 @@ def _load_tagged(file: BinaryIO, header: bytes, source: Source) -> tuple[dict[st
     check_packing(sum(plan[3] for plan in planned), source.size, source.name)
     if all(kind == _MATRIX and _is_plain(file, start, size, order) for kind, start, size, _ in planned):
         return loadmat(file), 0
-    variables, skipped = {}, 0
+    variables, skipped = dict[str, Any](), 0
     for kind, start, size, unpacked in planned:
         alone = io.BytesIO()
         alone.write(header)

@@ -90,10 +90,11 @@ def _unpacker(source: Source, member: zipfile.ZipInfo, array: _Array) -> list[tr
     def whole() -> NDArray[Any]:
         with parsing(source.name), source.open() as file, zipfile.ZipFile(file) as archive:
             loaded = np.lib.format.read_array(archive.open(member), allow_pickle=False)
+        loaded.flags.writeable = False  # So that a view of it is copied before a caller gets it.
         return loaded.ravel(order="K").reshape(array.shape)
 
     def part(axis: int, start: int, stop: int) -> NDArray[Any]:
-        return whole()[(slice(None),) * axis + (slice(start, stop),)].copy()
+        return whole()[(slice(None),) * axis + (slice(start, stop),)]
 
     return traces.of_array(member.filename.removesuffix(".npy"), array.shape, array.stored, part, source.name)
 

@@ -10,7 +10,7 @@ from rocksense.formats.recordings.channels import VOLTS, calibrate
 from rocksense.formats.recordings.faults import cut_short, damaged, parsing
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.source import Source
-from rocksense.science.recording import Channel, Floats, HitRecording
+from rocksense.science.recording import Channel, Floats, HitRecording, Parametric
 
 _HIT = 2
 #: Each stored feature: its name in ``Hits``, the unit that the file must state, and the factor from that unit.
@@ -42,7 +42,7 @@ def read(source: Source, options: RecordingOptions) -> HitRecording:
             values *= vallen.per_row(parameters, field["Parameter"], table["ParamID"])
         return values
 
-    is_hit, features, parametrics = table["SetType"] == _HIT, {}, {}
+    is_hit, features, parametrics = table["SetType"] == _HIT, {}, dict[str, Parametric]()
     with parsing(name), np.errstate(all="ignore"):
         for column in stored:
             feature, unit, factor = _FEATURES[column]

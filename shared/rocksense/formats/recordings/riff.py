@@ -65,7 +65,7 @@ def _ends_samples(file: BinaryIO, position: int, size: int, order: str, name: st
 
 
 def read_riff(source: Source) -> Riff:
-    size, chunks = source.size, {}
+    size, chunks = source.size, dict[bytes, bytes]()
     with source.open() as file:
         order = ">" if file.read(4) == b"RIFX" else "<"
         offset = claimed = None

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,13 +31,18 @@ def native(samples: NDArray[Any]) -> NDArray[Any]:
     return np.ascontiguousarray(samples, dtype=native_type(samples.dtype))
 
 
+def fill(array: NDArray[Any], file: BinaryIO, offset: int, name: str) -> None:
+    """Read bytes straight into a contiguous array."""
+    file.seek(offset)
+    if array.size and file.readinto(array.reshape(-1).view(np.uint8).data) != array.nbytes:  # type: ignore[attr-defined]
+        raise damaged(name, "it ends before its samples do")
+
+
 def read_array(source: Source, offset: int, shape: tuple[int, ...], stored: np.dtype[Any]) -> NDArray[Any]:
-    """Bytes straight into a new array, by a handle of this call's own, so that threads need no lock."""
+    """Each call has its own handle, so that threads need no lock."""
     array = np.empty(shape, stored)
     with source.open() as file:
-        file.seek(offset)
-        if array.size and file.readinto(array.reshape(-1).view(np.uint8)) != array.nbytes:  # type: ignore[attr-defined]
-            raise damaged(source.name, "it has shrunk since it was opened")
+        fill(array, file, offset, source.name)
     return array
 
 

@@ -21,13 +21,13 @@ from rocksense.formats.recordings.channels import settle_rate
 from rocksense.formats.recordings.faults import cut_short, damaged, parsing
 from rocksense.formats.recordings.limits import MAX_UNPACKED_BYTES, at_most
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.recordings.samples import read_array
+from rocksense.formats.recordings.samples import fill
 from rocksense.formats.recordings.tdms_segments import Course, survey
 from rocksense.formats.source import Source
 from rocksense.science.recording import ContinuousRecording
 
 #: npTDMS reads a whole chunk for any part of it. Plain chunks larger than this are read in place.
-_LARGE_CHUNK_BYTES = 2**20
+_LARGE_CHUNK_BYTES = 2**15
 
 
 class _Stream:
@@ -62,14 +62,15 @@ def _through_library(stream: _Stream, channel: TdmsChannel, start: int, stop: in
 def _in_place(
     source: Source, places: list[tuple[int, ...]], stored: np.dtype[Any], start: int, stop: int
 ) -> NDArray[Any]:
-    pieces = []
-    while start < stop:
-        first, offset, values, stride = places[bisect_right(places, start, key=lambda place: place[0]) - 1]
-        chunk, within = divmod(start - first, values)
-        count = min(stop - start, values - within)
-        pieces.append(read_array(source, offset + chunk * stride + within * stored.itemsize, (count, 1), stored))
-        start += count
-    return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty((0, 1), stored), *pieces])
+    block, position = np.empty((stop - start, 1), stored), start
+    with source.open() as file:
+        while position < stop:
+            first, offset, values, stride = places[bisect_right(places, position, key=lambda place: place[0]) - 1]
+            chunk, within = divmod(position - first, values)
+            piece = block[position - start :][: values - within]
+            fill(piece, file, offset + chunk * stride + within * stored.itemsize, source.name)
+            position += len(piece)
+    return block
 
 
 def _timed(trace: traces.Trace, course: Course, file: str) -> traces.Trace:

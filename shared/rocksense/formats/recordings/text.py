@@ -170,7 +170,7 @@ def _quickly(block: bytes, shape: _Shape) -> Floats | None:
     return None
 
 
-def _table(source: Source, shape: _Shape) -> tuple[Floats, list[str]]:
+def _table(source: Source, shape: _Shape) -> tuple[list[Floats], list[str]]:
     parts, strays, line_number, size = [], list[tuple[int, str]](), shape.start, 0
     for block in _blocks(source, shape.grid.encoding or "utf-8", shape.start):
         if strays or (part := _quickly(block, shape)) is None:
@@ -195,7 +195,10 @@ def _table(source: Source, shape: _Shape) -> tuple[Floats, list[str]]:
         f"{source.name} was read up to line {number - 1:,}. The rest, from {line!r}, is a footer or was cut short."
         for number, line in strays[:1]
     ]
-    return (parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, len(shape.used))), *parts])), notes
+    columns = [np.concatenate([np.empty(0), *(part[:, at] for part in parts)]) for at in range(len(shape.used))]
+    for column in columns:
+        column.flags.writeable = False  # So that a view of it is copied before a caller gets it.
+    return columns, notes
 
 
 def read(source: Source, options: RecordingOptions) -> Recording:
@@ -216,7 +219,7 @@ def read(source: Source, options: RecordingOptions) -> Recording:
     shape = _choose(shapes, name)
     at_most(MAX_CHANNELS + 1, shape.width, "columns", name)
     table, notes = _table(source, shape)
-    if len(table) < 2:
+    if len(table[0]) < 2:
         raise not_one
     found = traces.of_columns(table, _labels(shape))
     preamble = (_pair(row, shape.separator) for row in shape.grid.head[: shape.start])

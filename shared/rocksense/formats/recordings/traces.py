@@ -23,7 +23,7 @@ from rocksense.formats.recordings.faults import contradicted, empty
 from rocksense.formats.recordings.limits import MAX_CHANNELS, MAX_UNPACKED_BYTES, at_most
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.recordings.samples import Read, bounded, native, native_type
-from rocksense.science.recording import Channel, ContinuousRecording, Parametric, Segment
+from rocksense.science.recording import Channel, ContinuousRecording, Floats, Parametric, Segment
 
 #: A load that was sampled as fast as the sound is averaged down to about this many readings.
 _MOST_READINGS = 1_000_000
@@ -63,7 +63,7 @@ def of_array(
     at_most(MAX_CHANNELS, count, f"channels in {label or 'its array'}", file)
 
     def read(start: int, stop: int) -> NDArray[Any]:
-        return np.moveaxis(part(axis, start, stop), axis, 0).reshape(stop - start, count)
+        return np.reshape(np.moveaxis(np.asarray(part(axis, start, stop)), axis, 0), (stop - start, count))
 
     name, unit = labels.split_unit(label)
     if count == 1:
@@ -73,24 +73,26 @@ def of_array(
 
 
 def of_loaded(label: str, array: NDArray[Any], file: str) -> list[Trace]:
+    array.flags.writeable = False  # So that a view of it is copied before a caller gets it.
+
     def part(axis: int, start: int, stop: int) -> NDArray[Any]:
-        return array[(slice(None),) * axis + (slice(start, stop),)].copy()
+        return array[(slice(None),) * axis + (slice(start, stop),)]
 
     return of_array(label, array.shape, array.dtype, part, file)
 
 
-def of_columns(table: NDArray[np.float64], headers: Sequence[str] | None) -> list[Trace]:
-    """The traces in a table with a row a sample. A blank or repeated header gets its column's number."""
+def _rows(values: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
+    return values[start:stop, None]
 
-    def read(start: int, stop: int) -> NDArray[Any]:
-        return table[start:stop].copy()
 
-    found = []
-    for column, header in enumerate(headers or [""] * table.shape[1]):
+def of_columns(columns: Sequence[Floats], headers: Sequence[str] | None) -> list[Trace]:
+    """The traces in a table's columns. A blank or repeated header gets its column's number."""
+    found: list[Trace] = []
+    for column, (values, header) in enumerate(zip(columns, headers or [""] * len(columns), strict=True)):
         name, unit = labels.split_unit(header)
         repeated = any(trace.name == name for trace in found)
         label = f"{name} {column + 1}" if repeated else name or str(column + 1)
-        trace = Trace(label, len(table), table.dtype, read, column, unit, named=bool(name))
+        trace = Trace(label, len(values), values.dtype, partial(_rows, values), unit=unit, named=bool(name))
         # What pandas writes before the named columns is its index.
         found.append(replace(trace, name="index", named=True) if headers and not (name or column) else trace)
     return found
@@ -125,12 +127,19 @@ def _parametric(trace: Trace, rate_hz: float, shift_s: float) -> Parametric:
     return Parametric(np.concatenate(times), np.concatenate(values), trace.unit)
 
 
-def _is_clock(trace: Trace, traces: Sequence[Trace]) -> bool:
-    if trace.named:
-        return labels.is_time(trace.name) or labels.is_index(trace.name)
-    first_of_several = trace is traces[0] and len(traces) > 1 and not traces[1].named
-    plain_numbers = trace.stored.kind == "f" or trace.stored.itemsize == 8
-    return first_of_several and plain_numbers and clock.counts_evenly(trace.numbers(0, min(4096, trace.samples)))
+def _is_named_clock(trace: Trace) -> bool:
+    return trace.named and (labels.is_time(trace.name) or labels.is_index(trace.name))
+
+
+def _starts_with_clock(traces: Sequence[Trace]) -> bool:
+    """Whether the first of several columns of plain numbers is a clock, by its values alone."""
+    if len(traces) < 2 or traces[0].samples != traces[1].samples or any(map(_is_named_clock, traces)):
+        return False
+    first = traces[0]
+    plain_numbers = first.stored.kind == "f" or first.stored.itemsize == 8
+    if not plain_numbers or first.rate_hz or labels.is_slow(first.name, first.unit):
+        return False
+    return clock.counts_evenly(first.numbers(0, min(4096, first.samples)))
 
 
 def _sampling(trace: Trace) -> tuple[object, ...]:
@@ -197,7 +206,7 @@ def _reader(traces: Sequence[Trace]) -> Read:
     def read(start: int, stop: int) -> NDArray[Any]:
         parts = {each: each(start, stop) for each in reads}
         if len(reads) == 1 and columns == list(range(parts[reads[0]].shape[1])):
-            return native(parts[reads[0]])
+            return np.require(native(parts[reads[0]]), requirements="W")
         block = np.empty((stop - start, len(traces)), common)
         for index, trace in enumerate(traces):
             block[:, index] = native(parts[trace.read][:, trace.column])
@@ -210,15 +219,16 @@ def assemble(
     traces: Sequence[Trace], facts: labels.Facts, options: RecordingOptions, *, name: str, **header: Any
 ) -> ContinuousRecording:
     """``header`` is as for ``ContinuousRecording``. Every trace that is not used is named in a note."""
-    is_clock = [_is_clock(trace, traces) for trace in traces]
+    by_values = _starts_with_clock(traces)
+    is_clock = [_is_named_clock(trace) or (by_values and trace is traces[0]) for trace in traces]
     clocks = [trace for trace, flag in zip(traces, is_clock, strict=True) if flag]
     others = [trace for trace, flag in zip(traces, is_clock, strict=True) if not flag]
     if not others:
         raise empty(name, "vector or matrix of real numbers" + (" but its times" if clocks else ""))
     notes = list(header.pop("notes", ()))
-    if clocks and not clocks[0].named:  # Its fellows are numbered from 1.
+    if by_values:
         notes.append(f"The first column of {name} rises evenly, so it was read as the time.")
-        for index, trace in enumerate(others):
+        for index, trace in enumerate(others):  # Its fellows are numbered from 1.
             prefix, slash, number = trace.name.rpartition("/")
             if not trace.named and prefix == clocks[0].name.rpartition("/")[0]:
                 others[index] = replace(trace, name=f"{prefix}{slash}{int(number) - 1}")

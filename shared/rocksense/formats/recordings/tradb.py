@@ -73,8 +73,7 @@ class _Records:
 
 def _whole_rows(database: sqlite3.Connection, table: dict[str, Floats]) -> int:
     """Of a file cut short: the rows before the last that can be read, whose end SQLite may have filled with zeros."""
-    blank = np.flatnonzero(np.isnan(table["Time"]) | (np.diff(table["rowid"], prepend=-np.inf) <= 0))
-    for index in reversed(range(blank[0] if len(blank) else len(table["rowid"]))):
+    for index in reversed(range(len(table["rowid"]))):
         try:
             database.execute("SELECT Data FROM tr_data WHERE rowid = ?", [table["rowid"][index]]).fetchone()
         except sqlite3.DatabaseError:

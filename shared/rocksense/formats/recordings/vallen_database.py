@@ -5,6 +5,7 @@ the suffix, and loads pandas. So the plain tables are read here, and the tests h
 """
 
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -14,7 +15,7 @@ import numpy as np
 
 from rocksense.errors import InputError
 from rocksense.formats.recordings.faults import damaged, parsing, unsafe
-from rocksense.formats.recordings.limits import MAX_HITS, MAX_WAVEFORM_SAMPLES, at_most
+from rocksense.formats.recordings.limits import MAX_HITS, MAX_WAVEFORM_SAMPLES, SMALL_BYTES, at_most
 from rocksense.formats.source import Source
 from rocksense.science.recording import Floats
 
@@ -44,18 +45,22 @@ def missing_bytes(source: Source) -> int:
 
 def columns_of(database: sqlite3.Connection, table: str, file: str) -> list[str]:
     """The columns of a table that must be stored data: not a view, a virtual table or computed."""
-    found = database.execute("SELECT type FROM pragma_table_list WHERE name = ? COLLATE NOCASE", [table]).fetchall()
-    if not found:
+    # The statements, not the functions of the same names, which a view in the file could stand in for.
+    kinds = [row[2] for row in database.execute(f"PRAGMA main.table_list({table})")]
+    if not kinds:
         raise InputError(f"{file} is a database, but not a Vallen .tradb or .pridb file.", code="unsupported_format")
-    columns = database.execute("SELECT name, hidden FROM pragma_table_xinfo(?)", [table]).fetchall()
-    if found != [("table",)] or any(hidden for _, hidden in columns):
+    columns = database.execute(f"PRAGMA main.table_xinfo({table})").fetchall()
+    if kinds != ["table"] or any(hidden or name.lower() == "rowid" for _, name, *_, hidden in columns):
         raise unsafe(file, f"SQL in place of the table {table}")
-    return [name for name, _ in columns]
+    return [column[1] for column in columns]
 
 
 def small_table(database: sqlite3.Connection, table: str, file: str) -> list[dict[str, Any]]:
-    names = columns_of(database, table, file)
-    return [dict(zip(names, row, strict=True)) for row in database.execute(f"SELECT * FROM {table} LIMIT 100000")]
+    names, rows, size = columns_of(database, table, file), [], 0
+    for row in database.execute(f"SELECT * FROM {table}"):
+        at_most(SMALL_BYTES, size := size + 200 + sum(map(sys.getsizeof, row)), "bytes of settings", file)
+        rows.append(dict(zip(names, row, strict=True)))
+    return rows
 
 
 def ticks_a_second(database: sqlite3.Connection, prefix: str, file: str) -> float:
@@ -84,7 +89,12 @@ def scan(database: sqlite3.Connection, table: str, columns: Sequence[str], sourc
         batches.append(np.array(batch, np.float64))
         # Pages that point at each other in a ring give more rows than the file has room for.
         at_most(min(MAX_HITS, source.size // 4), sum(map(len, batches)), "rows", source.name)
-    return dict(zip(["rowid", *columns], np.concatenate(batches).T, strict=True))
+    found = np.concatenate(batches)
+    # SQLite fills the rest of a page that was cut with zeros, which read as rows out of order.
+    blank = np.flatnonzero(np.diff(found[:, 0]) <= 0)
+    if len(blank) and not missing_bytes(source):
+        raise damaged(source.name, f"the rows of {table} are out of order")
+    return dict(zip(["rowid", *columns], found[: blank[0] + 1 if len(blank) else None].T, strict=True))
 
 
 def per_row(parameters: Sequence[dict[str, Any]], name: str, ids: Floats) -> Floats:
