@@ -1,15 +1,17 @@
-"""Routes for a finished job's result: as JSON, as a spreadsheet, and as figures."""
+"""Routes for a finished job's result: as JSON, as a spreadsheet, as figures and as a report."""
 
 from typing import Annotated, Literal
 
 import orjson
 from fastapi import APIRouter, Depends, Response
+from fastapi.responses import HTMLResponse
 
 from rocksense.backend.http.routing import WithBackend, attachment, returns
 from rocksense.backend.jobs.results import result_of
 from rocksense.backend.schemas import Name, Reply
 from rocksense.backend.tables.core import JobRow
-from rocksense.formats.figures import ImageFormat, figures_of, render
+from rocksense.formats.figures import ImageFormat, Language, figures_of, render
+from rocksense.formats.reports import HEADERS, report
 from rocksense.services.gateway.jobs import job_when_ended
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Jobs"])
@@ -40,5 +42,15 @@ def list_job_figures(job: EndedJob, backend: WithBackend) -> FigureNames:
 
 
 @router.get("/figures/{name}", response_class=Response, responses=returns(*_IMAGES.values()))
-def get_job_figure(job: EndedJob, name: Name, backend: WithBackend, format: ImageFormat = "png") -> Response:
-    return Response(render(orjson.loads(result_of(backend, job)), name, format), media_type=_IMAGES[format])
+def get_job_figure(
+    job: EndedJob, name: Name, backend: WithBackend, format: ImageFormat = "png", language: Language = "en"
+) -> Response:
+    image = render(orjson.loads(result_of(backend, job)), name, format, language)
+    return Response(image, media_type=_IMAGES[format])
+
+
+@router.get("/report", response_class=Response, responses=returns("text/html"))
+def get_job_report(job: EndedJob, backend: WithBackend, language: Language = "en") -> Response:
+    """One self-contained page that prints on A4. A kind of result that has no report answers 404."""
+    page = report(orjson.loads(result_of(backend, job)), language=language)
+    return HTMLResponse(page, headers=HEADERS | attachment(f"{job.kind}-{job.id[:8]}-{language}.html"))

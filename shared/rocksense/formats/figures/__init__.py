@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 ImageFormat = Literal["png", "svg"]
+Language = Literal["en", "zh"]
 Drawings = Mapping[str, Callable[["Figure"], None]]
 
 # Users' names are never read as TeX. The colours are Okabe and Ito's, which colour-blind readers can tell apart.
@@ -38,7 +39,7 @@ def figures_of(result: Mapping[str, Any]) -> Drawings:
     return drawings
 
 
-def render(result: Mapping[str, Any], name: str, image_format: ImageFormat = "png") -> bytes:
+def render(result: Mapping[str, Any], name: str, image_format: ImageFormat = "png", language: Language = "en") -> bytes:
     """One figure of a result. A figure of simulated data says so across its top."""
     import matplotlib
     from matplotlib.figure import Figure
