@@ -1,4 +1,4 @@
 from rocksense.backend.service import Service
-from rocksense.services.failure import predictions
+from rocksense.services.failure import hits, predictions
 
-SERVICE = Service.of("failure", predictions)
+SERVICE = Service.of("failure", predictions, hits)

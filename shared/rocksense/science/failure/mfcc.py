@@ -9,44 +9,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy.fft
 from numba import njit
 
 from rocksense.errors import InputError
+from rocksense.science.failure import spectrum
 from rocksense.science.recording import Flags, Floats, Floats32, Integers
 
 FILTERS = 40
 COEFFICIENTS = 12
 FLOOR = 1e-30
 MAX_FRAME = 2**17
-#: Samples transformed in one call: the frames and their spectra stay in the processor's cache.
+#: Samples given to SciPy's FFT at once, for frame lengths that ``spectrum`` cannot plan: the frames stay in cache.
 _BLOCK_SAMPLES = 112_000
 _DCT = np.sqrt(2 / FILTERS) * np.cos(np.pi * np.outer(np.arange(FILTERS) + 0.5, np.arange(COEFFICIENTS)) / FILTERS)
 _DCT[:, 0] /= np.sqrt(2)
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _taper(samples: Floats32, starts: Integers, taper: Floats32, frames: Floats32) -> None:
-    for row in range(starts.size):
-        source, frame = samples[starts[row] : starts[row] + taper.size], frames[row]
-        for index in range(taper.size):
-            frame[index] = source[index] * taper[index]
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
-def _filter(spectra: Floats32, first: Integers, ends: Integers, weights: Floats32, bands: Floats32) -> None:
-    """``spectra`` holds real and imaginary parts in turn. Filter i has ``weights[ends[i]:ends[i + 1]]``."""
-    low, high = first.min(), (first + ends[1:] - ends[:-1]).max()
-    magnitude = np.empty(high - low, np.float32)
-    for row in range(spectra.shape[0]):
-        parts = spectra[row, 2 * low : 2 * high]
-        for index in range(magnitude.size):
-            magnitude[index] = np.sqrt(parts[2 * index] ** 2 + parts[2 * index + 1] ** 2)
-        for band in range(first.size):
-            total, source, start = np.float32(0), np.uint64(first[band] - low), np.uint64(ends[band])
-            for step in range(np.uint64(ends[band + 1] - ends[band])):
-                total += magnitude[source + step] * weights[start + step]
-            bands[row, band] = total
 
 
 @dataclass(frozen=True)
@@ -101,22 +77,23 @@ class Cepstrum:
         )
 
     @cached_property
-    def _tables(self) -> tuple[Floats32, Integers, Integers, Floats32]:
+    def _tables(self) -> tuple[Floats32, spectrum.Plan | None, Integers, Integers, Floats32]:
         hamming = 0.54 - 0.46 * np.cos(2 * np.pi * np.arange(self.frame) / self.frame)
-        ends = np.cumsum([0, *self.widths], dtype=np.int64)
-        return hamming.astype(np.float32), np.array(self.first, np.int64), ends, np.array(self.weights, np.float32)
+        bank = np.array(self.first, np.int64), np.array(self.widths, np.int64), np.array(self.weights, np.float32)
+        return hamming.astype(np.float32), spectrum.plan(self.frame), *bank
 
     def _bands(self, samples: Floats32, starts: Integers) -> Floats32:
-        taper, first, ends, weights = self._tables
-        step = max(4, _BLOCK_SAMPLES // self.frame // 4 * 4)  # The FFT takes four frames at a time.
-        frames = np.empty((min(step, starts.size), self.frame), np.float32)
-        bands = np.empty((starts.size, FILTERS), np.float32)
-        for row in range(0, starts.size, step):
-            block = starts[row : row + step]
-            _taper(samples, block, taper, frames)
-            spectra = scipy.fft.rfft(frames[: block.size])
-            _filter(spectra.view(np.float32), first, ends, weights, bands[row : row + step])
-        return bands
+        taper, plan, first, widths, weights = self._tables
+        if plan is not None:
+            return spectrum.filter_frames(samples, starts, taper, *plan, first, widths, weights)
+        from scipy.fft import rfft
+
+        frames, ends = np.lib.stride_tricks.sliding_window_view(samples, self.frame), np.cumsum(widths)
+        bins, step = np.arange(ends[-1]) + np.repeat(first - ends + widths, widths), 1 + _BLOCK_SAMPLES // self.frame
+        blocks = (frames[starts[row : row + step]] * taper for row in range(0, starts.size, step))
+        return np.concatenate(
+            [np.add.reduceat(np.abs(rfft(each))[:, bins] * weights, ends - widths, 1) for each in blocks]
+        )
 
     def __call__(self, samples: Floats32, bounds: Integers) -> tuple[Floats, Flags]:
         """Mean c0..c11 of each window, shape (windows, 12), and whether it has a frame of digital silence.
@@ -128,7 +105,7 @@ class Cepstrum:
             raise InputError("Every window must lie inside the samples and hold a whole frame.")
         firsts = np.cumsum(counts) - counts
         starts = np.repeat(bounds[:-1] - firsts * self.hop, counts) + np.arange(counts.sum()) * self.hop
-        bands = self._bands(samples, starts)
+        bands = self._bands(np.ascontiguousarray(samples, np.float32), starts)
         silent = np.minimum.reduceat(bands[:, 0], firsts) <= FLOOR
         logs = np.log10(np.maximum(bands, np.float32(FLOOR), out=bands), out=bands)
         return _mean_cepstra(logs, counts, _DCT), silent
