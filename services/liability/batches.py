@@ -70,7 +70,7 @@ def batch(run: JobRun, params: BatchParams) -> Batch:
         ledger_of(run.backend),
         only_changed=params.only_changed,
         model=params.model(run.backend),
-        standard=printed and read_standard(printed, params.numerals),
+        standard=read_standard(printed, params.numerals) if printed else None,
         source_id=params.source_id,
         batch_id=run.job_id,
         runner=run,

@@ -41,4 +41,4 @@ class WithStandard(WithModel):
     """A table of the standard's 81 combinations, to use in place of our vote."""
 
     def printed_table(self, backend: Backend) -> Source | None:
-        return self.standard and stored_file(backend, self.standard.file_id)
+        return stored_file(backend, self.standard.file_id) if self.standard else None

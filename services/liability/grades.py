@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, cast
 
+import orjson
 from fastapi import APIRouter, Request, Response
 from pydantic import Field, WithJsonSchema
 from starlette.concurrency import run_in_threadpool
@@ -44,12 +45,14 @@ def _grade(backend: Backend, content: bytes) -> Response:
     if len(body.rows) > MAX_ROWS:
         raise LimitError(f"A request takes up to {MAX_ROWS:,} rows. Upload more as a file, for /table-grades.")
     model, standard = body.model(backend), body.printed_table(backend)
-    result = liability.grade_rows(
-        body.rows, body.settings, model=model, standard=standard, rulings=stored_rulings(backend)
-    )
     try:
-        return json_reply(result)
-    except TypeError as error:
+        rulings = stored_rulings(backend)
+        return json_reply(
+            liability.grade_rows(
+                body.rows, body.settings, model=model, standard=standard, rulings=rulings, as_json=True
+            )
+        )
+    except orjson.JSONEncodeError as error:
         raise InputError(f"A value in a row cannot be passed through: {error}. Send it as text.") from error
 
 

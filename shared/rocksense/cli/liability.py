@@ -213,7 +213,7 @@ def batch(
             export=export,
             only_changed=only_changed,
             model=model,
-            standard=standard and liability.read_standard(standard, numerals),
+            standard=liability.read_standard(standard, numerals) if standard else None,
             rulings=liability.read_rulings(rulings) if rulings else (),
             runner=runner,
         )

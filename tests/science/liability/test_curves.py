@@ -82,6 +82,13 @@ def test_a_fast_log_of_the_failure_alone_gives_dt_and_strength():
     assert found["ke"].value is None
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_log_that_speeds_up_at_failure_gives_dt(seed):
+    curve = np.array(known_curve(dt_ms=100, lead_in=False))
+    time, load, travel = np.hstack([curve[:, :8000:20], curve[:, 8000:]])
+    assert read(time, *with_noise(load, travel, seed, 0.005))["dt"].value == pytest.approx(100, rel=0.02)
+
+
 def test_a_residual_load_ends_the_failure():
     time, load, travel = known_curve(dt_ms=400)
     load[8500:] = load[8500:].clip(3)

@@ -6,6 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
+from rocksense import liability
 from rocksense.science.liability import search, validation
 from rocksense.science.liability.folds import deal_folds
 from rocksense.science.liability.methods import Tuning
@@ -109,3 +110,12 @@ def test_scores_agree_with_scikit_learn():
 def test_folds_share_out_each_grade():
     fold = deal_folds(GRADES, 5, 3)
     assert all(np.ptp(np.bincount(fold[each == GRADES], minlength=5)) <= 1 for each in range(3))
+
+
+@pytest.mark.parametrize("method", ["monotone", "linear-svm"])
+def test_the_estimator_works_in_scikit_learns_own_validation(method):
+    estimator, words = liability.LiabilityClassifier(method), np.array(["none", "weak", "strong"])[GRADES]
+    predicted = cross_val_predict(estimator, VALUES.T, words)
+    assert (predicted == words).mean() > 0.9
+    chances = estimator.fit(VALUES.T, words).predict_proba(VALUES.T)
+    assert (estimator.classes_[chances.argmax(axis=1)] == estimator.predict(VALUES.T)).all()

@@ -227,5 +227,5 @@ def test_the_command_exports_with_no_server(cli, sqlite_url, tmp_path, monkeypat
     rows = json.loads((tmp_path / "out.json").read_bytes())["rows"]
     assert len(rows) == 2100
     (tmp_path / "out.xlsx").write_bytes(b"".join(export.export_pages([rows[:2], rows[2:5]], "xlsx")))
-    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).height == 6
+    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False).get_sheet_by_index(0).height == 6
     assert ".csv" in cli(*command, "-o", tmp_path / "out.txt").err

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import orjson
 import pytest
 from python_calamine import CalamineWorkbook
 
@@ -64,7 +65,7 @@ def test_a_name_stays_text_in_every_export(cli, tmp_path):
     for suffix in ("csv", "xlsx", "json"):
         assert cli("liability", "grade", INPUTS / "bad-cells.csv", "-o", tmp_path / f"out.{suffix}").code == 3
     assert [row["sample"] for row in read_csv(tmp_path / "out.csv") if row["grade"] == "strong"] == ["'=SUM(A1:A9)"]
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
     assert "=SUM(A1:A9)" in sheet[-1]  # A formula would be read as its value.
     assert json.loads((tmp_path / "out.json").read_bytes()) == liability.grade(INPUTS / "bad-cells.csv")
 
@@ -157,6 +158,21 @@ def test_bad_input_names_its_cause(cli, tmp_path, content, cause):
     outcome = cli("liability", "grade", table)
     assert outcome.code != 0
     assert cause in outcome.err
+
+
+def test_a_users_column_keeps_its_text_under_one_of_our_names(cli, tmp_path):
+    (table := tmp_path / "t.csv").write_text("counts,grade,dt_ms,wet,ke,rc_mpa\nmany,II,240,3.1,2.4,10.2\n")
+    assert "many" in cli("liability", "grade", table, "-o", tmp_path / "once.csv", "--json").out
+    assert "many" in cli("liability", "grade", table, "--by", "counts").out
+    (again,) = cli("liability", "grade", tmp_path / "once.csv", "--json").json["rows"]
+    assert (again["input_counts"], again["input_grade"], again["grade"]) == ("many", "II", "weak")
+
+
+def test_json_in_blocks_is_the_same_as_dicts():
+    rows = [
+        {**WEAK, "dt_ms": None if n % 7 == 0 else n, "ke": None if n % 14 == 0 else 9, "名": n} for n in range(4001)
+    ]
+    assert json.loads(orjson.dumps(liability.grade_rows(rows, as_json=True))) == liability.grade_rows(rows)
 
 
 def test_the_input_is_never_overwritten(cli, tmp_path):

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,13 +71,18 @@ def _cause(error: Exception, url: URL) -> str:
     return cause[:300]
 
 
+def _open_file(path: Path, writable: bool) -> sqlite3.Connection:
+    """Neither mode creates a file that is not there. A cell that is not UTF-8 spoils only its own row."""
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode={'rw' if writable else 'ro'}", uri=True, timeout=60)
+    connection.text_factory = partial(bytes.decode, errors="backslashreplace")
+    return connection
+
+
 def _open(url: URL, writable: bool) -> Connection:
     dialect, options = url.get_backend_name(), dict[str, Any](poolclass=NullPool, hide_parameters=True)
     patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_TIMEOUT_S}
     if dialect == "sqlite":
-        # Neither mode creates a file that is not there.
-        uri = f"{Path(url.database or '').absolute().as_uri()}?mode={'rw' if writable else 'ro'}"
-        options["creator"] = lambda: sqlite3.connect(uri, uri=True, timeout=60)
+        options["creator"] = partial(_open_file, Path(url.database or ""), writable)
     elif dialect == "postgresql":
         options["connect_args"] = {**patience, "keepalives_idle": 30}
         options["execution_options"] = {"postgresql_readonly": not writable}

@@ -28,7 +28,8 @@ class Relation:
         self._connection, self._table = connection, table(quoted(name), schema=schema and quoted(schema))
 
     def headers(self) -> list[str]:
-        with self._connection.execute(select(literal_column("*")).select_from(self._table).limit(0)) as result:
+        nothing: Any = select(literal_column("*")).select_from(self._table).limit(0)
+        with self._connection.execute(nothing) as result:
             return list(result.keys())
 
     def count(self) -> int:

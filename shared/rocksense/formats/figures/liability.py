@@ -45,6 +45,7 @@ def _grades(result: Result, figure: "Figure") -> None:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
+        axes.locator_params(subs=(1, 2, 5))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.suptitle("Grades among the standard's limits (dotted)")
 
@@ -99,11 +100,11 @@ def _ridges(result: Result, scaled: bool, figure: "Figure") -> None:
 def _convergence(searches: Mapping[str, Any], figure: "Figure") -> None:
     axes = figure.subplots()
     for (method, search), marker in zip(searches.items(), "os^vD<>x", strict=False):
-        axes.plot(
-            100 * np.array(search["curve"]), marker=marker, fillstyle="none", drawstyle="steps-post", label=method
-        )
+        (best,) = axes.plot(100 * np.array(search["curve"]), marker=marker, fillstyle="none", label=method)
+        axes.plot(100 * np.array(search["means"]), ":", marker=marker, markersize=3, color=best.get_color())
     axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel="Round", ylabel="Best accuracy so far (%)", title="The search's own score, which is not held out")
+    axes.set(xlabel="Round", ylabel="Accuracy (%)")
+    axes.set_title("The search's own score, not held out: best so far (solid) and each round's mean (dotted)")
     axes.legend()
 
 

@@ -33,7 +33,7 @@ def smooth(trace: Floats, noise: float) -> Floats:
     half = int(min((noise / (0.003 * np.ptp(trace) or 1)) ** 2, len(trace) / 50) / 2 + 0.5)
     if not half:
         return trace
-    sums = np.append(0, np.pad(trace, half, mode="mean", stat_length=max(1, half // 4)).cumsum())
+    sums: Floats = np.append(0, np.pad(trace, half, mode="mean", stat_length=max(1, half // 4)).cumsum())
     return (sums[2 * half + 1 :] - sums[: -2 * half - 1]) / (2 * half + 1)
 
 
@@ -104,14 +104,17 @@ def summit(trace: Floats, smoothed: Floats, noise: float) -> tuple[int, float]:
     start, stop = lower[lower < top].max(initial=-1) + 1, lower[lower > top].min(initial=len(trace))
     if stop - start < 12 or not noise:
         return int(trace.argmax()), float(trace.max())
+    # A steep fall leaves the band at once, and its line needs a few samples to place the corner.
+    stop += int((trace[stop : stop + 6] > 0.6 * smoothed[top]).cumprod().sum())
     positions = np.arange(start, stop, dtype=np.float64)
     fit = _best_fit(positions, trace[start:stop], _SUMMITS)
     if (
         fit.squared_error > min(len(positions), _MOST_FITTED) * (1.5 * noise) ** 2
     ):  # A ragged top, as after small falls.
         return top, float(smoothed[top])
+    positions = np.append(positions, fit.corner)
     clean = fit.curve(positions)
-    return int(start + clean.argmax()), float(clean.max())
+    return round(positions[clean.argmax()]), float(clean.max())
 
 
 def value_at(trace: Floats, sample: int, noise: float, before: int, after: int) -> float:

@@ -265,6 +265,10 @@ def failure_time(curve: Curve, time_s: Floats) -> Reading:
     peak, end = curve.peak, curve.last if curve.end is None else curve.end
     if peak is None:
         return Reading(reason=_UNBROKEN)
+    # A logger that speeds up at failure shows where the fall starts, among samples that noise cannot tell apart.
+    steps = np.diff(time_s[peak : end + 1])
+    if len(steps) >= MIN_FALL_STEPS and (slow := _first(steps < 3 * np.median(steps), 0)):
+        peak += slow * bool(curve.load[peak + slow] > curve.highest - 6 * curve.noise)
     least = 1e3 * float(time_s[end - 1] - time_s[peak + 1]) if end - peak > 2 else 0.0
     if curve.end is None:
         return Reading(reason=_UNFINISHED, above=least or None)

@@ -42,7 +42,9 @@ def _descend(design: Floats, counts: Floats, hits: Floats, prior: Floats, penalt
         odds *= np.exp(design[column] * weights[column])
     for _ in range(2000):
         largest = 0.0
-        for column in np.flatnonzero(np.isfinite(penalties)):
+        for column in range(len(weights)):
+            if np.isinf(penalties[column]):
+                continue
             slope, curvature = penalties[column] * (weights[column] - prior[column]), penalties[column]
             for cell in range(len(counts)):
                 entry, chance = design[column, cell], 1 - 1 / (1 + odds[cell])

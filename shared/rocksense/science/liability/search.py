@@ -18,6 +18,8 @@ class Search:
         self.leaders: list[tuple[float, tuple[float, ...]]] = []
         #: The best score after each round.
         self.curve: list[float] = []
+        #: The mean score of each round's points.
+        self.means: list[float] = []
         self.evaluations = 0
 
     def round(self, points: Floats) -> Floats:
@@ -25,6 +27,7 @@ class Search:
         known = dict.fromkeys([*self.leaders, *zip(scores, map(tuple, points.tolist()), strict=True)])
         self.leaders = sorted(known, key=lambda leader: -leader[0])[:3]
         self.curve.append(self.leaders[0][0])
+        self.means.append(sum(scores) / len(scores))
         self.evaluations += len(points)
         return np.array(scores)
 

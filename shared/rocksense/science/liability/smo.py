@@ -90,6 +90,6 @@ def held_out_decisions(scaled: Floats, grades: Codes, fold: Codes, cost: float, 
             for row in held:
                 total = intercept
                 for vector in support:
-                    total += signed[vector] * _kernel(x, vector, scaled[number], row, degree, gamma)
+                    total += signed[vector] * _kernel(x, int(vector), scaled[number], int(row), degree, gamma)
                 decisions[duel, row] = total
     return decisions

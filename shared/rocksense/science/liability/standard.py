@@ -48,7 +48,8 @@ WARNINGS = (
 
 def steps_passed(values: Floats, knots: Floats) -> Codes:
     """How many of its ``knots`` (4, steps) each index has reached, going toward danger."""
-    return ((values * SIGN)[:, None, :] >= (knots * SIGN)[:, :, None]).sum(axis=1, dtype=np.int8)
+    steps: Codes = ((values * SIGN)[:, None, :] >= (knots * SIGN)[:, :, None]).sum(axis=1, dtype=np.int8)
+    return steps
 
 
 def levels(values: Floats) -> Codes:

@@ -35,6 +35,8 @@ class SearchReport(TypedDict):
     accuracy: float
     evaluations: int
     curve: list[float]
+    #: The mean over each round's tries.
+    means: list[float]
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,11 @@ def fit(
     from rocksense.science.liability.svm_fit import fit_svm  # scikit-learn takes a second to import.
 
     fitted = fit_svm(values, grades, method, tuning, tick)
-    search = fitted.search
-    report = search and SearchReport(accuracy=search.curve[-1], evaluations=search.evaluations, curve=search.curve)
+    report = None
+    if (search := fitted.search) is not None:
+        report = SearchReport(
+            accuracy=search.curve[-1], evaluations=search.evaluations, curve=search.curve, means=search.means
+        )
     return Trained(fitted.model, {"c": fitted.cost, "gamma": fitted.model.kernel.gamma}, report)
 
 

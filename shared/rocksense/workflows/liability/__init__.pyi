@@ -4,6 +4,7 @@ from .batches.source import MineSource as MineSource
 from .curves import group_indices as group_indices
 from .curves import indices as indices
 from .description import describe as describe
+from .estimator import LiabilityClassifier as LiabilityClassifier
 from .grading import grade as grade
 from .grading import grade_columnar as grade_columnar
 from .grading import grade_rows as grade_rows

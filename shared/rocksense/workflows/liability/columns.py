@@ -1,7 +1,10 @@
-"""A result's rows held column by column, and their two forms: dicts for JSON, and a data frame for files."""
+"""A result's rows held column by column, and their three forms: dicts, JSON text, and a data frame for files."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import repeat
 from operator import setitem
 from typing import Any, NamedTuple, TypeAlias
@@ -15,11 +18,38 @@ from rocksense.science.liability.standard import Codes
 _BLOCK_ROWS = 2000
 
 
+def _text(value: Any) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """The few values that a column can have: texts, lists of texts, or objects. Each is put in each form just once."""
+
+    values: Sequence[Any]
+    _texts: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def texts(self, before: str) -> np.ndarray:
+        if before not in self._texts:
+            self._texts[before] = np.array([before + _text(each) for each in self.values], object)
+        return self._texts[before]
+
+    @cached_property
+    def series(self) -> pl.Series:
+        if isinstance(example := next(filter(None, self.values), None), dict):
+            fields = {key: Choices([each and each[key] for each in self.values]).series for key in example}
+            return pl.DataFrame(fields).to_struct()
+        cells = ["; ".join(each) or None if isinstance(each, list) else each for each in self.values]
+        if any(isinstance(cell, float | bool) for cell in cells):
+            return pl.Series(cells)
+        return pl.Series(cells, dtype=pl.Enum(sorted({cell for cell in cells if cell is not None})))
+
+
 class Coded(NamedTuple):
-    """A column of few distinct values, each worked out once: a text, a list of texts, or an object."""
+    """A column of positions among ``choices``; −1 is the last."""
 
     codes: Codes
-    meaning: Callable[[int], Any]
+    choices: Choices
 
 
 class Nested(NamedTuple):
@@ -29,8 +59,14 @@ class Nested(NamedTuple):
     present: np.ndarray
 
 
+class Spread(NamedTuple):
+    """Each row's own further fields, which go into the row itself. It has no form in a data frame."""
+
+    fields: list[dict[str, Any]]
+
+
 #: In an array NaN is null. A dict of columns is a column of objects.
-Column: TypeAlias = "np.ndarray | pl.Series | Coded | Nested | dict[str, Any] | list[Any]"
+Column: TypeAlias = "np.ndarray | pl.Series | Coded | Nested | Spread | dict[str, Any] | list[Any]"
 Columns: TypeAlias = dict[str, Column]
 
 
@@ -40,9 +76,9 @@ def _values(column: Column, count: int) -> list[Any]:
             values: list[Any] = column.tolist()
             # Only NaN differs from itself, and it spreads to the sum.
             return [None if each != each else each for each in values] if np.isnan(column.sum()) else values
-        case Coded(codes, meaning):
+        case Coded(codes, choices):
             values = codes.tolist()
-            return list(map({code: meaning(code) for code in set(values)}.__getitem__, values))
+            return list(map({code: copy(choices.values[code]) for code in set(values)}.__getitem__, values))
         case Nested(fields, present):
             values = to_dicts(fields, count)
             return [each if there else None for each, there in zip(values, present.tolist(), strict=True)]
@@ -54,57 +90,73 @@ def _values(column: Column, count: int) -> list[Any]:
 
 def to_dicts(columns: Columns, count: int) -> list[dict[str, Any]]:
     """Rows of one call may share their equal lists and objects."""
-    rows = list(map(dict.copy, repeat(dict.fromkeys(columns), count)))
+    blank = {name: None for name, column in columns.items() if not isinstance(column, Spread)}
+    rows: list[dict[str, Any]] = list(map(dict.copy, repeat(blank, count)))
     for name, column in columns.items():
-        deque(map(setitem, rows, repeat(name), _values(column, count)), maxlen=0)  # A loop that stays in C.
+        if isinstance(column, Spread):
+            deque(map(dict.update, rows, column.fields), maxlen=0)  # A loop that stays in C.
+        else:
+            deque(map(setitem, rows, repeat(name), _values(column, count)), maxlen=0)
     return rows
 
 
-def _part(column: Column, rows: slice) -> Column:
-    match column:
-        case Coded(codes, meaning):
-            return Coded(codes[rows], meaning)
-        case Nested(fields, present):
-            return Nested({name: _part(each, rows) for name, each in fields.items()}, present[rows])
-        case dict():
-            return {name: _part(each, rows) for name, each in column.items()}
-        case _:
-            return column[rows]
+def pick(column: Column, places: Codes) -> Column:
+    """Some rows of an array or of a coded column."""
+    return Coded(column.codes[places], column.choices) if isinstance(column, Coded) else np.asarray(column)[places]
+
+
+def _pieces(columns: Columns, rows: slice, before: str) -> Iterator[Any]:
+    """The text of these objects, without the closing brace. Each piece is one text, or a text for each row."""
+    for name, column in columns.items():
+        label, before = before + _text(name) + ":", ","
+        match column:
+            case np.ndarray():
+                yield label
+                yield _text(np.ascontiguousarray(column[rows]))[1:-1].split(",")
+            case Coded(codes, choices):
+                yield choices.texts(label)[codes[rows]].tolist()
+            case Spread(fields):
+                yield ["," + _text(each)[1:-1] if each else "" for each in fields[rows]]
+            case Nested(fields, present) if not present[rows].all():
+                inner = [*_pieces(fields, rows, label + "{"), "}"]
+                absent = np.flatnonzero(~present[rows]).tolist()
+                for place, piece in enumerate(inner):
+                    texts = [piece] * len(present[rows]) if isinstance(piece, str) else piece
+                    deque(map(setitem, repeat(texts), absent, repeat("" if place else label + "null")), maxlen=0)
+                    yield texts
+            case Nested(fields, _) | (dict() as fields):
+                yield from _pieces(fields, rows, label + "{")
+                yield "}"
+            case _:
+                yield label
+                yield list(map(_text, column[rows]))
 
 
 def to_json(columns: Columns, count: int) -> orjson.Fragment:
-    """The rows as a JSON array, with only a block of them held as dicts at a time."""
-    pieces = [b"["]
+    """The rows as a JSON array. Writing it column by column takes under half the time that dicts would."""
+    blocks = []
     for start in range(0, count, _BLOCK_ROWS):
-        block = {name: _part(each, slice(start, start + _BLOCK_ROWS)) for name, each in columns.items()}
-        pieces += [b"," * bool(start), orjson.dumps(to_dicts(block, min(_BLOCK_ROWS, count - start)))[1:-1]]
-    return orjson.Fragment(b"".join([*pieces, b"]"]))
-
-
-def _lookup(meanings: list[Any], places: pl.Series) -> pl.Series:
-    if isinstance(example := next(filter(None, meanings), None), dict):
-        fields = {key: _lookup([each and each[key] for each in meanings], places) for key in example}
-        return pl.DataFrame(fields).to_struct()
-    cells = ["; ".join(each) or None if isinstance(each, list) else each for each in meanings]
-    if any(isinstance(cell, float) for cell in cells):
-        return pl.Series(cells, dtype=pl.Float64).gather(places)
-    return pl.Series(cells, dtype=pl.Enum(sorted(set(cells) - {None}))).gather(places)
+        pieces = [*_pieces(columns, slice(start, start + _BLOCK_ROWS), "{"), "},"]
+        texts = pieces * min(_BLOCK_ROWS, count - start)
+        for place, piece in enumerate(pieces):
+            if not isinstance(piece, str):
+                texts[place :: len(pieces)] = piece
+        if start == 0:
+            texts[0] = "[" + texts[0]
+        if start + _BLOCK_ROWS >= count:
+            texts[-1] = "}]"
+        blocks.append("".join(texts).encode())
+    return orjson.Fragment(b"".join(blocks) or b"[]")
 
 
 def _series(column: Column) -> pl.Series:
     match column:
         case np.ndarray():
             return pl.Series(column, nan_to_null=True)
-        case Coded(codes, meaning):
-            least = int(codes.min(initial=0))
-            shifted = codes.astype(np.intp) - least
-            used = np.bincount(shifted) > 0
-            places = pl.Series((used.cumsum(dtype=np.uint32) - 1)[shifted])
-            return _lookup([meaning(code + least) for code in np.flatnonzero(used).tolist()], places)
-        case Nested(fields, _):
+        case Coded(codes, choices):
+            return choices.series.gather(np.arange(len(choices.values), dtype=np.uint32)[codes])
+        case Nested(fields, _) | (dict() as fields):
             return to_frame(fields).to_struct()
-        case dict():
-            return to_frame(column).to_struct()
         case _:
             return pl.Series(column)
 

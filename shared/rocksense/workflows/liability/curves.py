@@ -113,7 +113,7 @@ def _plot(log: LoadLog, curve: Curve, unloading: curves.Unloading | None, mpa_pe
         time=(log.time.values[kept] - log.time.values[0] if log.time else kept.astype(float)).tolist(),
         units={
             "load": "MPa" if mpa_per_unit else log.load.unit,
-            "displacement": log.displacement and log.displacement.unit,
+            "displacement": log.displacement.unit if log.displacement else None,
             "time": log.time.unit if log.time else "samples",
         },
         marks={name: int(np.searchsorted(kept, sample)) for name, sample in named.items()},
@@ -142,7 +142,7 @@ def indices(curve: SourceLike, shape: Shape | None = None, *, options: LoadLogOp
     """RC, KE, WET and DT of one specimen. Only RC needs the load's unit and the shape, and only DT the time's unit."""
     source, shape = as_source(curve), shape or Shape()
     log = read_load_log(source, options)
-    traced = curves.trace_curve(log.load.values, log.displacement and log.displacement.values)
+    traced = curves.trace_curve(log.load.values, log.displacement.values if log.displacement else None)
     mpa_per_unit = 1.0 if log.load.unit == "MPa" else None
     if log.load.unit == "kN" and shape.area_mm2:
         mpa_per_unit = 1e3 / shape.area_mm2
@@ -228,7 +228,7 @@ def group_indices(
     ``shape``'s. An optional ``index`` column says which indices a specimen was tested for.
     """
     source, shape, usable = as_source(table), shape or Shape(), as_model(model)
-    listed = read_table(source, _LAYOUT, TableOptions(encoding=options and options.encoding))
+    listed = read_table(source, _LAYOUT, TableOptions(encoding=options.encoding if options else None))
     find = find or (lambda name: as_source(source.path().parent / Path(name.replace("\\", "/"))))
     groups = listed.text(by) if by else pl.Series("group", ["all"] * len(listed))
     names, purposes = (listed.text(key) if key in listed else [None] * len(listed) for key in ("specimen", "index"))

@@ -12,7 +12,7 @@ from rocksense.formats.tables import RowError, TableOptions
 from rocksense.science.liability.standard import GRADES, INDICES, Floats
 from rocksense.science.liability.svm import min_max_scaler
 from rocksense.workflows.inputs import InputSummary, summarise
-from rocksense.workflows.liability.columns import Coded, Columns, to_dicts
+from rocksense.workflows.liability.columns import Choices, Coded, Columns, to_dicts
 from rocksense.workflows.liability.labelled import read_labelled
 from rocksense.workflows.liability.settings import Labels
 
@@ -99,7 +99,7 @@ def describe(
     centre, scale = min_max_scaler(rows.values.T)
     columns: Columns = {
         **dict(zip(INDICES, rows.values, strict=True)),
-        "grade": Coded(rows.grades, GRADES.__getitem__),
+        "grade": Coded(rows.grades, Choices(GRADES)),
         "scaled": dict(zip(INDICES, ((rows.values.T - centre) / scale).T, strict=True)),
     }
     swapped = "Rows 2–9 and 50–53 of the published table look as if columns were swapped at the source. They are kept."

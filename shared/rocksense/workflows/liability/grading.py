@@ -15,16 +15,15 @@ from rocksense.formats.tables import LeftOut, RowError, Table, TableOptions, rea
 from rocksense.science.liability import grading
 from rocksense.science.liability.standard import GRADES, INDICES, OUTSIDE_RANGE, Standard, weighted_vote
 from rocksense.workflows.inputs import InputSummary, summarise
-from rocksense.workflows.liability.columns import Coded, Columns, to_dicts, to_frame, to_json
+from rocksense.workflows.liability.columns import Choices, Coded, Columns, Spread, pick, to_dicts, to_frame, to_json
 from rocksense.workflows.liability.model import AnyModel, LiabilityModel, as_model
 from rocksense.workflows.liability.printed_table import RECONSTRUCTION, read_standard
 from rocksense.workflows.liability.rows import GradedRow, free_name, graded_columns
 from rocksense.workflows.liability.rulings import Ruling, new_ruling, verdicts
-from rocksense.workflows.liability.samples import Samples, by_group, from_records, from_table
+from rocksense.workflows.liability.samples import Samples, by_group, from_records, from_table, plain_samples
 from rocksense.workflows.liability.settings import Grade, GradeSettings
 
 _DEFAULTS = GradeSettings()
-_INDEX_KEYS = frozenset(INDICES)
 Rulings = Iterable[Ruling] | None
 
 
@@ -100,8 +99,13 @@ def _keys(table: Table, samples: Samples, settings: GradeSettings) -> list[str |
 
 
 def _add_rulings(columns: Columns, keys: Sequence[str | None], rulings: Iterable[Ruling]) -> None:
-    subjects = to_dicts({name: columns[name] for name in (*INDICES, "bounds")}, len(keys))
-    columns["ruling"] = Coded(np.arange(len(keys)), verdicts(rulings, keys, subjects).__getitem__)
+    rulings = list(rulings)
+    ruled = {each["key"] for each in rulings}
+    places = np.flatnonzero([key in ruled for key in keys])
+    subjects = to_dicts({name: pick(columns[name], places) for name in (*INDICES, "bounds")}, len(places))
+    codes = np.full(len(keys), -1)
+    codes[places] = np.arange(len(places))
+    columns["ruling"] = Coded(codes, Choices([*verdicts(rulings, [keys[each] for each in places], subjects), None]))
 
 
 def _grade_table(
@@ -175,26 +179,28 @@ def grade_rows(
     model: AnyModel = None,
     standard: SourceLike | None = None,
     rulings: Rulings = None,
+    as_json: bool = False,
 ) -> Grades:
     """Grade mappings with the keys dt_ms, wet, ke and rc_mpa: numbers, None, or bounds such as ">500".
 
-    Other keys pass through. ``rulings`` are shown where the settings name a key column or groups.
+    Other keys pass through. ``rulings`` are shown where the settings name a key column or groups. With
+    ``as_json``, the result's rows are a fragment that only orjson can read.
     """
-    settings, samples = settings or _DEFAULTS, from_records(rows)
+    settings, plain = settings or _DEFAULTS, plain_samples(rows)
+    samples = plain or from_records(rows)
     if settings.by:
         samples = by_group(samples, _texts_of(rows, samples, settings.by))
     vote = None if standard is None else read_standard(standard, settings.numerals)
     result, columns = grade_samples(samples, as_model(model), vote, settings)
     if rulings is not None and (name := settings.by or settings.key_column):
         _add_rulings(columns, _texts_of(rows, samples, name).to_list(), rulings)
-    result["rows"] = as_rows(columns)
     # Plain numbers under four keys, the usual request, leave nothing to pass through.
-    if not settings.by and any(row.keys() != _INDEX_KEYS for row in rows):
-        for graded in cast(list[dict[str, Any]], result["rows"]):
-            given = rows[graded["row"] - 1]
-            for name in given:
-                if name not in _INDEX_KEYS:
-                    graded[free_name(name, given)] = given[name]
+    if not settings.by and not (plain and max(map(len, rows)) == len(INDICES)):
+        graded = (rows[number - 1] for number in samples.rows.tolist())
+        columns[""] = Spread(
+            [{free_name(name, row): row[name] for name in row if name not in INDICES} for row in graded]
+        )
+    result["rows"] = cast(Any, to_json(columns, len(samples.rows))) if as_json else as_rows(columns)
     return result
 
 

@@ -1,6 +1,7 @@
 """What a graded row holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Sequence
+from itertools import product
 from typing import Any, Literal, NotRequired
 
 import numpy as np
@@ -8,7 +9,7 @@ from typing_extensions import TypedDict
 
 from rocksense.science.liability.grading import Graded
 from rocksense.science.liability.standard import GRADES, INDICES, LIMITS, REVIEW_REASONS, UNKNOWN, WARNINGS, cell_number
-from rocksense.workflows.liability.columns import Coded, Columns, Nested
+from rocksense.workflows.liability.columns import Choices, Coded, Columns, Nested
 from rocksense.workflows.liability.printed_table import VOTES
 from rocksense.workflows.liability.samples import Samples
 from rocksense.workflows.liability.settings import Grade
@@ -72,24 +73,27 @@ class GradedRow(TypedDict):
     ruling: NotRequired[Verdict | None]
 
 
-_GRADE_NAMES = (*GRADES, None)
-_VOTE_NAMES = (*VOTES, None)
-_MOVED_INDEX = (*(key for key in INDICES for _ in range(2)), None)
-_MOVE_SIGN = (">", "<=", *("<", ">=") * 3, None)
-_LIMIT_CHOICES = [(*limits, None, None) for limits in LIMITS.tolist()]
-_TAKEN = GradedRow.__required_keys__ | {"ruling"}
-
-
-def _bits(names: Sequence[str]) -> Callable[[int], list[str]]:
-    return lambda bits: [name for bit, name in enumerate(names) if bits >> bit & 1]
-
-
-def _per_index(choices: np.ndarray, meanings: Sequence[Sequence[Any]]) -> Coded:
-    """Objects with one of four meanings for each index."""
-    places = list(zip(INDICES, meanings, (6, 4, 2, 0), strict=True))
-    return Coded(
-        cell_number(choices & 3, 4), lambda code: {key: each[code >> shift & 3] for key, each, shift in places}
+def _subsets(names: Sequence[str], step: int = 1) -> Choices:
+    """The list of names that each set of bits stands for."""
+    return Choices(
+        [[name for bit, name in enumerate(names) if bits >> bit & 1][::step] for bits in range(2 ** len(names))]
     )
+
+
+def _per_index(meanings: Sequence[Sequence[Any]]) -> Choices:
+    """Every object with one of its meanings for each index, in the order of ``cell_number``."""
+    return Choices([dict(zip(INDICES, each, strict=True)) for each in product(*meanings)])
+
+
+GRADE_NAMES = Choices((*GRADES, None))
+_VOTE_NAMES = Choices((*VOTES, None))
+_MOVED_INDEX = Choices((*(key for key in INDICES for _ in range(2)), None))
+_MOVE_SIGN = Choices((">", "<=", *("<", ">=") * 3, None))
+_LEVELS = _per_index([GRADE_NAMES.values] * 4)
+_NEAREST_LIMITS = _per_index([(*limits, None) for limits in LIMITS.tolist()])
+_REASONS, _WARNINGS, _POSSIBLE = _subsets(REVIEW_REASONS), _subsets(WARNINGS), _subsets(GRADES, -1)
+_TRUTH = Choices((False, True))
+_TAKEN = GradedRow.__required_keys__ | GradedRow.__optional_keys__
 
 
 def bound_text(key: str, low: float, high: float) -> str:
@@ -109,10 +113,10 @@ def _bounds(samples: Samples) -> Coded:
         codes[rows] = np.arange(1, len(rows) + 1)
         for lows, highs in zip(low[:, rows].T.tolist(), high[:, rows].T.tolist(), strict=True):
             texts.append("; ".join(filter(None, map(bound_text, INDICES, lows, highs))))
-    return Coded(codes, texts.__getitem__)
+    return Coded(codes, Choices(texts))
 
 
-def free_name(name: str, others: Any) -> str:
+def free_name(name: str, others: Container[str]) -> str:
     """What a user's column is called in a graded row, given the names of the user's other columns."""
     if name not in _TAKEN:
         return name
@@ -126,27 +130,28 @@ def graded_columns(samples: Samples, graded: Graded) -> Columns:
     """The fields of ``GradedRow``, with the user's own columns after the row's number."""
     change, known = graded.change, graded.grade != UNKNOWN
     smallest: Columns = {
-        "index": Coded(change.move, _MOVED_INDEX.__getitem__),
-        "when": Coded(change.move, _MOVE_SIGN.__getitem__),
+        "index": Coded(change.move, _MOVED_INDEX),
+        "when": Coded(change.move, _MOVE_SIGN),
         "limit": change.limit,
         "percent": change.percent,
-        "grade": Coded(change.grade, _GRADE_NAMES.__getitem__),
+        "grade": Coded(change.grade, GRADE_NAMES),
     }
-    nearest = np.where(np.isnan(graded.values), UNKNOWN, graded.nearest_limits == LIMITS[:, 1:])
+    nearest = np.where(np.isnan(graded.values), np.int8(2), graded.nearest_limits == LIMITS[:, 1:])
     return {
         "row": samples.rows,
         **{free_name(name, samples.carried): column for name, column in samples.carried.items()},
+        **samples.statistics,
         **dict(zip(INDICES, graded.values, strict=True)),
-        "grade": Coded(graded.grade, _GRADE_NAMES.__getitem__),
+        "grade": Coded(graded.grade, GRADE_NAMES),
         "probabilities": Nested(dict(zip(GRADES[::-1], graded.probabilities[::-1], strict=True)), known),
-        "review": graded.review > 0,
-        "review_reasons": Coded(graded.review, _bits(REVIEW_REASONS)),
-        "vote": Coded(graded.vote, _VOTE_NAMES.__getitem__),
-        "levels": _per_index(graded.levels, [_GRADE_NAMES] * 4),
-        "nearest_limits": _per_index(nearest, _LIMIT_CHOICES),
+        "review": Coded(np.sign(graded.review), _TRUTH),
+        "review_reasons": Coded(graded.review, _REASONS),
+        "vote": Coded(graded.vote, _VOTE_NAMES),
+        "levels": Coded(cell_number(graded.levels & 3, 4), _LEVELS),
+        "nearest_limits": Coded(cell_number(nearest, 3), _NEAREST_LIMITS),
         "margins_percent": dict(zip(INDICES, graded.margins_percent, strict=True)),
         "smallest_change": Nested(smallest, change.move != UNKNOWN),
-        "possible_grades": Coded(graded.possible, lambda bits: _bits(GRADES)(bits)[::-1]),
+        "possible_grades": Coded(graded.possible, _POSSIBLE),
         "bounds": _bounds(samples),
-        "warnings": Coded(graded.warnings, _bits(WARNINGS)),
+        "warnings": Coded(graded.warnings, _WARNINGS),
     }

@@ -31,6 +31,8 @@ class Samples:
     high: Floats
     carried: Columns = field(default_factory=dict)
     errors: list[RowError] = field(default_factory=list)
+    #: Where the samples are groups: their sizes, counts and scatter.
+    statistics: Columns = field(default_factory=dict)
 
 
 def from_table(table: Table) -> Samples:
@@ -44,24 +46,23 @@ def from_table(table: Table) -> Samples:
     return Samples(table.rows, low, high, dict(table.texts.to_dict()), table.errors)
 
 
-def _plain_numbers(records: Sequence[Mapping[str, Any]]) -> Floats | None:
-    """The indices, if every one is a number that needs no word said about it."""
+def plain_samples(records: Sequence[Mapping[str, Any]]) -> Samples | None:
+    """The quick way, for rows whose every index is a number that needs no word said about it."""
     try:
         cells = list(chain.from_iterable(map(itemgetter(*INDICES), records)))
-        if not set(map(type, cells)) <= {int, float}:
+        if not cells or not set(map(type, cells)) <= {int, float}:
             return None
-        values = np.array(cells, np.float64)
+        values = np.fromiter(cells, np.float64, len(cells)).reshape(-1, 4).T.copy()
     except (KeyError, OverflowError):
         return None
-    return values.reshape(-1, 4).T.copy() if values.min() >= 0 and values.max() <= LARGEST_INDEX else None
+    plain = values.min() >= 0 and values.max() <= LARGEST_INDEX
+    return Samples(np.arange(1, len(records) + 1), values, values) if plain else None
 
 
 def from_records(records: Sequence[Mapping[str, Any]]) -> Samples:
-    """Rows with the four indices' keys. Unless all are plain numbers, they are read as a file's cells would be."""
+    """Rows with the four indices' keys, read as a file's cells would be."""
     if not records:
         raise InputError("There are no rows to grade.", code="empty_table")
-    if (values := _plain_numbers(records)) is not None:
-        return Samples(np.arange(1, len(records) + 1), values, values)
     if missing := [key for key in INDICES if not any(key in record for record in records)]:
         raise InputError(
             f"No row has {', '.join(missing)}. Give null where it was not measured.", code="missing_column"
@@ -120,11 +121,17 @@ def by_group(samples: Samples, groups: pl.Series) -> Samples:
         most = np.where(total(low == 0) * bounded > 0, np.nextafter(most, 0), most)
         deviations = np.sqrt(total((low - least[:, group]) ** 2) / (counts - 1)).round(9)
     deviations[bounded | (counts < 2)] = np.nan
-    carried: Columns = {
-        groups.name: names,
+    statistics: Columns = {
         "specimens": np.bincount(group, minlength=len(names)),
         "counts": dict(zip(INDICES, counts.astype(np.int64), strict=True)),
         "standard_deviations": dict(zip(INDICES, deviations, strict=True)),
     }
     errors = sorted(samples.errors + errors, key=itemgetter("row"))
-    return Samples(samples.rows[named][first], np.nan_to_num(least), np.where(counts, most, np.inf), carried, errors)
+    return Samples(
+        samples.rows[named][first],
+        np.nan_to_num(least),
+        np.where(counts, most, np.inf),
+        {groups.name: names},
+        errors,
+        statistics,
+    )

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 import polars as pl
 
-from rocksense.errors import InputError, LimitError
+from rocksense.errors import LimitError
 from rocksense.formats.exports import export_result
 from rocksense.science.liability.standard import GRADES, INDICES
 from rocksense.workflows.liability.batches.ledger import BatchRow
@@ -66,12 +66,10 @@ def export_pages(pages: Iterable[list[BatchRow]], export_format: str) -> Iterato
         yield _file(_frame(next(remaining, [])), "csv")
         for rows in remaining:
             yield _file(_frame(rows), "csv").partition(b"\n")[2]
-    elif export_format == "xlsx":
+    else:
         frames = [_frame([])]
         for rows in pages:
             frames.append(_frame(rows))
             if sum(map(len, frames)) > MAX_WORKBOOK_ROWS:
                 raise LimitError(f"A workbook of results holds up to {MAX_WORKBOOK_ROWS:,} rows. Export as CSV.")
         yield _file(pl.concat(frames), "xlsx")
-    else:
-        raise InputError("Results are exported as .csv, .xlsx or .json.", code="bad_setting")

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rocksense.errors import InputError
+from rocksense.formats.exports import format_of
 from rocksense.formats.source import replacing
 from rocksense.science.liability.standard import Standard
 from rocksense.workflows.extraction import LOCAL, Runner
@@ -32,12 +33,11 @@ def grade_database(
     if state is None and (only_changed or not (export or source.table.results_table)):
         wanted = "to compare rows with" if only_changed else "or `--output` or `--results-table`, to keep the results"
         raise InputError(f"Give `--state` FILE, {wanted}.", code="bad_setting")
-    suffix = Path(export or "results.csv").suffix[1:].lower()
-    next(export_pages((), suffix))  # An unknown format is refused before the work, not after it.
+    export_format = "" if export is None else format_of(export)
     with TemporaryDirectory() as scratch, open_state(state or Path(scratch, "state.sqlite")) as ledger:
         batch = run_batch(source, ledger, only_changed=only_changed, model=model, standard=standard, runner=runner)
         if export is not None:
             pages = (with_rulings(rows, rulings) for rows in ledger.pages(source_id=batch["source_id"]))
             with replacing(export) as path, path.open("wb") as file:
-                file.writelines(export_pages(pages, suffix))
+                file.writelines(export_pages(pages, export_format))
     return batch

@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-import polars as pl
 from sqlalchemy import URL, Connection
 
 from rocksense.errors import InputError
@@ -69,9 +69,9 @@ class MineSource:
         matches = match_headers(others, FOUR_INDICES, table.column, table.table)
         names = [table.key_column, *(matches[key].header for key in INDICES)]
         # The blank row stands in where the table is still empty.
-        sample = cell_frame([row[1:] for row in relation.head(names, _SAMPLED_ROWS)] or [(None,) * 4])
+        first: list[Any] = [row[1:] for row in relation.head(names, _SAMPLED_ROWS)] or [(None,) * 4]
         mapping = dict(zip(INDICES, names[1:], strict=True))
-        frame: pl.DataFrame = sample.rename(mapping)
+        frame = cell_frame(first).rename(mapping)
         read = read_frame(
             frame, CELLS, TableOptions(column=mapping, unit=table.unit, decimal=table.decimal), name=table.table
         )
