@@ -1,0 +1,43 @@
+import { useQuery } from "@tanstack/react-query";
+import { useNavigate } from "react-router";
+import { api, body, type Schemas } from "@/api/client";
+import { queries, useAction } from "@/api/queries";
+import { jobAddress } from "@/shell/views";
+
+export type Job = Schemas["Job"];
+export const ofJob = (id: string) => ({ path: { job_id: id } });
+
+/** A job, kept up to date until it ends. The server holds each reply for a moment, so the end shows at once. */
+export function useJob(id: string) {
+  return useQuery({
+    queryKey: ["job", id],
+    queryFn: ({ signal, queryKey }) => {
+      const query = { wait: queries.getQueryData(queryKey) ? 0.7 : 0 };
+      return body(api.GET("/v1/jobs/{job_id}", { params: { ...ofJob(id), query }, signal }));
+    },
+    refetchInterval: ({ state }) => (state.data?.finished_at || state.error ? false : 30),
+  });
+}
+
+/** A finished job's result, which never changes. */
+export function useResult<Result>(id: string | undefined) {
+  return useQuery({
+    queryKey: ["result", id],
+    queryFn: async () => (await body(api.GET("/v1/jobs/{job_id}/result", { params: ofJob(id!) }))) as Result,
+    enabled: id !== undefined,
+    staleTime: "static",
+    structuralSharing: false,
+  });
+}
+
+/** Submits a job and opens its address. Show `error` beside the form. */
+export function useStartJob<Input = void>(submit: (input: Input) => Promise<{ data?: Job }>) {
+  const navigate = useNavigate();
+  return useAction((input: Input) => body(submit(input)), {
+    inline: true,
+    onSuccess(job) {
+      queries.setQueryData(["job", job.id], job);
+      void navigate(jobAddress(job));
+    },
+  });
+}
