@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
+from rocksense.backend import storing
 from rocksense.backend.database import find, new_id
 from rocksense.backend.files import stored_file
 from rocksense.backend.http.paging import Page, Paged
@@ -16,7 +17,6 @@ from rocksense.backend.http.routing import BINARY, WithBackend, access, attachme
 from rocksense.backend.schemas import File, Name, Sha256
 from rocksense.backend.tables.core import FileRow, UploadRow
 from rocksense.errors import UnavailableError
-from rocksense.services.ingest import storing
 
 router = APIRouter(prefix="/v1/files", tags=["Files"])
 MAX_ONE_REQUEST_BYTES = 16 * 2**30

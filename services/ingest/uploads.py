@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
+from rocksense.backend import storing
 from rocksense.backend.database import find, upsert
 from rocksense.backend.files import part_key
 from rocksense.backend.http.routing import NewId, Submit, WithBackend, access
@@ -21,7 +22,6 @@ from rocksense.backend.tables.base import now
 from rocksense.backend.tables.core import FileRow, PartRow, UploadRow
 from rocksense.backend.trash import discard
 from rocksense.errors import ConflictError, InputError
-from rocksense.services.ingest import storing
 
 router = APIRouter(prefix="/v1/uploads", tags=["Files"])
 CLEARING = Chore(storing.drop_abandoned_uploads, every_s=60)

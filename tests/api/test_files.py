@@ -4,7 +4,7 @@ import random
 import pytest
 
 from rocksense import RocksenseError
-from rocksense.services.ingest.storing import PART_BYTES
+from rocksense.backend.storing import PART_BYTES
 
 
 def sha256(content):

@@ -1,8 +1,8 @@
 import pytest
 
+from rocksense.backend import storing
 from rocksense.backend.backup import back_up
 from rocksense.backend.database import new_id
-from rocksense.services.ingest import storing
 
 
 @pytest.mark.parametrize(("damage", "cause"), [("changed", "does not match its hash"), ("lost", "lacks 1 objects")])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from rocksense.backend import storing
 from rocksense.backend.database import find, new_id
 from rocksense.backend.files import stored_recording
 from rocksense.backend.jobs import queue
@@ -21,7 +22,6 @@ from rocksense.backend.tables.core import JobRow, UploadRow
 from rocksense.errors import ConflictError, InputError, UnavailableError
 from rocksense.formats.recordings.wav import write_wav
 from rocksense.services.features.extract import extract
-from rocksense.services.ingest import storing
 from rocksense.workflows.extraction import Extraction
 
 QUEUES = ["test", "trainer", *extract.queues]

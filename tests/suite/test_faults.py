@@ -11,7 +11,7 @@ from deploy.chaos import disturb
 from deploy.local import BIN
 from deploy.processes import wait_until
 from rocksense import RocksenseError, failure
-from rocksense.services.ingest.storing import PART_BYTES
+from rocksense.backend.storing import PART_BYTES
 
 LONG = ("/v1/liability/comparisons", {"settings": {"repeats": 50}})
 

@@ -1,4 +1,4 @@
-"""From parts to a file, and back to free space. Both ways of uploading end here."""
+"""From parts to a file, and back to free space. Uploads and closed streams end here."""
 
 import hashlib
 from collections.abc import Sequence
