@@ -14,6 +14,7 @@ from rocksense.science.recording import Recording
 _SIGNATURES = {
     "wav": rb"(RIFF|RIFX|RF64|BW64)....WAVE",
     "flac": rb"fLaC",
+    "stream_file": rb"RSSTREAM",
     "tdms": rb"TDSm",
     "matlab": rb"MATLAB [57]\.|.{124}(\x00\x01IM|\x01\x00MI)",
     "hdf5": rb"\x89HDF\r\n",
@@ -22,7 +23,7 @@ _SIGNATURES = {
     "mistras": rb"..\x29\x00..[ -~]{4}",
 }
 _SUFFIXES = {".dta": "mistras", ".mat": "matlab", ".npz": "numpy_files"}
-_SIGNED_SUFFIXES = (".wav", ".flac", ".tdms", ".npy", ".tradb", ".pridb")
+_SIGNED_SUFFIXES = (".wav", ".flac", ".tdms", ".npy", ".tradb", ".pridb", ".rsstream")
 _TEXT = rb"\xff\xfe.\x00|\xff\xfe[^\x00]*(\x00[^\x00]+)*\x00?\Z|\xfe\xff|[^\x00-\x08\x0e-\x19]*\Z|([\t-~]\x00){8}"
 FORMATS = "WAV, FLAC, TDMS, MATLAB, NumPy, Vallen .tradb and .pridb, Mistras .DTA, and text"
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rocksense.errors import InputError
 from rocksense.formats.recordings.channels import quantised
 from rocksense.formats.recordings.faults import cut_short, damaged, parsing
-from rocksense.formats.recordings.limits import MAX_FILE_BYTES, at_most, check_packing
+from rocksense.formats.recordings.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, at_most, check_packing
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.recordings.samples import side_by_side
 from rocksense.formats.source import Source
@@ -47,7 +47,8 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
         lost_s = 0.0 if claimed == _NO_LENGTH else (claimed - samples) / rate_hz
         lost = f"the last {lost_s:.6g} s" if lost_s else "whatever followed"
         notes.append(cut_short(name, f"{samples:,} samples a channel", lost))
-    check_packing(samples * count * stored_bits // 8, source.size, name)
+    # Digital silence packs very tightly, and as it is read in blocks it costs no memory.
+    check_packing(samples * count * stored_bits // 8, source.size, name, harmless=MAX_UNPACKED_BYTES)
 
     def read_span(start: int, stop: int) -> NDArray[Any]:
         with parsing(name), source.open() as file, soundfile.SoundFile(file) as sound:

@@ -25,9 +25,9 @@ def at_most(limit: int, count: int, what: str, name: str) -> None:
         raise LimitError(f"{name} has, or claims to have, {count:,} {what}. The limit is {limit:,}.")
 
 
-def check_packing(unpacked: int, packed: int, name: str) -> None:
+def check_packing(unpacked: int, packed: int, name: str, harmless: int = SMALL_BYTES) -> None:
     """Refuse a compression bomb by its stated sizes, before any of it is unpacked."""
-    if unpacked > max(SMALL_BYTES, MAX_PACKING_RATIO * packed):
+    if unpacked > max(harmless, MAX_PACKING_RATIO * packed):
         raise LimitError(
             f"{name} would unpack from {packed:,} to {unpacked:,} bytes, as no measured signal does. "
             f"The limit is {MAX_PACKING_RATIO} times."

@@ -147,13 +147,17 @@ def _blocks(source: Source, encoding: str, skip: int) -> Iterator[bytes]:
             yield block
 
 
-def _quickly(block: bytes, shape: _Shape) -> Floats | None:
+def _frame(table: Floats, shape: _Shape) -> pl.DataFrame:
+    return pl.DataFrame({str(position): table[:, index] for index, position in enumerate(shape.used)})
+
+
+def _quickly(block: bytes, shape: _Shape) -> pl.DataFrame | None:
     """A block of regular rows, by a library's compiled parser; None for any other."""
     with suppress(pl.exceptions.PolarsError, ValueError):
         if shape.separator == SPACES and block.strip():
             points = block.replace(b",", b".") if shape.decimal_comma else block
             table = np.loadtxt(io.BytesIO(points), comments=None, ndmin=2, encoding="ascii")
-            return table if table.shape[1] == len(shape.used) else None
+            return _frame(table, shape) if table.shape[1] == len(shape.used) else None
         if (
             shape.separator.isascii() and block[:1] in b'0123456789+-., ;\t\r\n"'
         ):  # polars unpacks what looks compressed.
@@ -166,7 +170,7 @@ def _quickly(block: bytes, shape: _Shape) -> Floats | None:
             )
             missing = frame.null_count().row(0)
             if all(count == (0 if at in shape.used else len(frame)) for at, count in enumerate(missing)):
-                return frame[:, list(shape.used)].to_numpy()
+                return frame[:, list(shape.used)]
     return None
 
 
@@ -185,17 +189,17 @@ def _table(source: Source, shape: _Shape) -> tuple[list[Floats], list[str]]:
                         code="bad_cell",
                     )
                 rows += [numbers] if numbers else []
-            part = np.array(rows, np.float64).reshape(-1, len(shape.used))
+            part = _frame(np.array(rows, np.float64).reshape(-1, len(shape.used)), shape)
             line_number += block.count(b"\n")
         else:
             line_number += len(part) if shape.separator != SPACES else block.count(b"\n")
         parts.append(part)
-        at_most(MAX_UNPACKED_BYTES, size := size + part.nbytes, "bytes of samples", source.name)
+        at_most(MAX_UNPACKED_BYTES, size := size + 8 * part.height * part.width, "bytes of samples", source.name)
     notes = [
         f"{source.name} was read up to line {number - 1:,}. The rest, from {line!r}, is a footer or was cut short."
         for number, line in strays[:1]
     ]
-    columns = [np.concatenate([np.empty(0), *(part[:, at] for part in parts)]) for at in range(len(shape.used))]
+    columns = [column.to_numpy() for column in pl.concat([_frame(np.empty((0, len(shape.used))), shape), *parts])]
     for column in columns:
         column.flags.writeable = False  # So that a view of it is copied before a caller gets it.
     return columns, notes
