@@ -1,0 +1,1 @@
+"""Live streams, as the failure and crack services both serve them."""

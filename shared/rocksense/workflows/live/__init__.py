@@ -1,0 +1,1 @@
+"""Scoring a signal while it is being recorded, with the code that scores whole recordings."""
