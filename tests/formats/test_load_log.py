@@ -35,6 +35,7 @@ def test_a_written_log_reads_back_exactly(tmp_path, load, simulated):
     "text",
     [
         "时间(s),试验力(kN)\n" + ROWS,
+        "Running Time,Ch 1 Force\nsec,kN\n" + ROWS,
         "Time,Load\n(s),(kN)\n" + ROWS,
         "Load,kN\nRate,5\nTime,10:32\n\nTime [s],Force [kN]\n" + ROWS + "End of test\n",
         "Results\nTime (s),Load (kN)\n29,58\n\nRaw data\nTime (sec),Load (kN)\n" + ROWS,
@@ -57,6 +58,7 @@ def test_logs_as_machines_write_them(read, text):
     "stamps",
     [
         ("23:59:59.5", "00:00:01"),
+        ("2 Mar 2026 23:59:59.5", "3 Mar 2026 00:00:01"),
         ("2026/3/2 23:59:59.5", "2026/3/3 0:00:01"),
         ("02/03/2026 11:59:59.5 PM", "03/03/2026 12:00:01 AM"),
         ("2026-03-29 01:59:59.5+01:00", "2026-03-29 03:00:01+02:00"),
@@ -91,6 +93,13 @@ def test_columns_can_be_named_or_numbered(read):
     for text in ("A,B\n" + ROWS, ROWS):
         with pytest.raises(InputError, match="--load-column"):
             read(text)
+
+
+def test_two_load_cells_are_asked_about(read):
+    text = "Load 1 (kN),Load 2 (kN)\n" + ROWS
+    with pytest.raises(InputError, match="more than one column for load"):
+        read(text)
+    assert read(text, load_column="load 2").load.values[-1] == 58
 
 
 def test_a_few_bad_rows_are_left_out_and_named(read):

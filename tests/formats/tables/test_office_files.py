@@ -73,6 +73,7 @@ def test_empty_cells_are_nan():
         "Operator: Li; rate 0.5, dry\n" * 900 + HEADER + "\n" + ROWS,
         "Sample,Dynamic failure time DT (ms),W_ET,K E,σc / MPa\n" + ROWS,
         "试样编号,动态破坏时间DT/ms,弹性能量指数WET,冲击能量指数（KE）,单轴抗压强度Rc/MPa\n" + ROWS,
+        "Sample,Mean DT (ms),WET index,冲击能量指数平均值,UCS in MPa\n" + ROWS,
         "Sample,Indices,,,\n,DT,WET,KE,RC\n,ms,-,-,MPa\n" + ROWS,
         "Sample,DT,WET,KE,UCS\n,[s],,,(kPa)\na,0.038,6.4,7.1,21500\nb,.044,5.8,6.2,1.9e4\n",
         "试样,动态破坏时间,弹性能量指数,冲击能量指数,单轴抗压强度\nSample,DT/s,WET,KE,Rc/MPa\na,0.038,6.4,7.1,21.5\nb,0.044,5.8,6.2,19",

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rocksense.errors import InputError
@@ -74,6 +74,7 @@ def as_csv(rows):
 
 
 @given(rows=odd_rows)
+@example(rows=[["", "x", "x"]])
 def test_no_row_is_dropped_without_being_listed(read, rows):
     table = read(as_csv([["sample", *KEYS], ["a", 38, 6.4, 7.1, 21.5], *rows]))
     accounted = [*table.rows, *{each["row"] for each in table.errors}, *(each["row"] for each in table.left_out)]

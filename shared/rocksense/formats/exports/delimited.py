@@ -1,5 +1,6 @@
 """CSV that Excel opens rightly, and in which no text is a formula."""
 
+import codecs
 from typing import BinaryIO
 
 import polars as pl
@@ -25,10 +26,11 @@ def _defused(text: pl.Series) -> pl.Series:
 
 def write_csv(frame: pl.DataFrame, file: BinaryIO) -> None:
     """Write a flat frame as UTF-8, with the byte-order mark that Excel needs to show Chinese."""
+    file.write(codecs.BOM_UTF8)
     if not frame.width:
         return
     names = pl.DataFrame([[name] for name in _defused(pl.Series(frame.columns, dtype=pl.String))])
-    file.write(names.write_csv(include_header=False, line_terminator="\r\n").encode("utf-8-sig"))
+    file.write(names.write_csv(include_header=False, line_terminator="\r\n").encode())
     file.flush()
     columns = {
         str(at): _defused(column) if column.dtype in (pl.String, pl.Enum, pl.Categorical) else column

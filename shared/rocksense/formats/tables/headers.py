@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rocksense.errors import InputError
@@ -14,6 +14,11 @@ _LONGEST_HEADER = 120
 _MOST_LISTED = 20
 # Where a name may end: at a word's end, between Chinese and Latin letters, or inside "LoadKN".
 _WORD = re.compile(r"[\u3400-\u9fff]+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]")
+_QUALIFIER = re.compile(
+    r"^(mean|average|avg|ch ?\d+)[\s_.:]+|[\s_](mean|average|avg|index|value)(?![a-z])|平均值?|均值"
+    r"|(?<!\d)[\s_]?\d(?=\s*[(\[（]|$)",
+    re.IGNORECASE,
+)
 _UNIT_MARKS = ("(", "[", "{", "【", "/")
 
 
@@ -77,9 +82,19 @@ def _read(column: Column, position: int, header: str) -> Match | None:
             unit = bare_unit(tail)
             if unit is None or (column.units and is_usual_unit(unit)):
                 readings.append(Match(position, header, unit, (0, ranks[name])))
-            elif tail.lstrip(" )]\n").startswith(_UNIT_MARKS):
+            elif tail.lstrip(" )]\n").startswith(_UNIT_MARKS) and not re.search(r"[,;|\t]", unit):
                 readings.append(Match(position, header, unit, (1, ranks[name])))
     return min(readings, key=lambda match: (match.rank, len(match.unit or "")), default=None)
+
+
+def _read_loosely(column: Column, position: int, header: str) -> Match | None:
+    """As ``_read``, or failing that without a word such as "mean", which makes a poorer match."""
+    match = _read(column, position, header)
+    if match or column.kind == "text" or len(header) > _LONGEST_HEADER:
+        return match
+    plain = _QUALIFIER.sub("", header)
+    match = _read(column, position, plain) if plain != header else None
+    return match and replace(match, header=header, rank=(match.rank[0], match.rank[1] + len(column.fallbacks) + 1))
 
 
 def find_header(headers: Sequence[str], wanted: str) -> int | None:
@@ -104,7 +119,7 @@ def candidates(headers: Sequence[str], layout: Layout, mapping: Mapping[str, str
         if column.key in mapping:
             continue
         free = ((position, header) for position, header in enumerate(headers) if header and position not in taken)
-        if matches := [match for position, header in free if (match := _read(column, position, header))]:
+        if matches := [match for position, header in free if (match := _read_loosely(column, position, header))]:
             best = min(match.rank for match in matches)
             found[column.key] = [match for match in matches if match.rank == best]
             taken.add(found[column.key][0].position)

@@ -208,7 +208,7 @@ LOAD_LOG = Layout(
         Column(
             "time",
             _names("time, elapsed time, test time, total time, running time, 时间, 试验时间"),
-            _names("elapsed, t, seconds, zeit, prüfzeit, tiempo, temps, timestamp, date time, clock, 时刻"),
+            _names("elapsed, t, seconds, zeit, prüfzeit, tiempo, temps, timestamp, date time, clock, x value, 时刻"),
             kind="time",
             units=("s",),
             filled=True,

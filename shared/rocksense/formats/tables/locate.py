@@ -13,6 +13,7 @@ from rocksense.formats.tables.layouts import Layout
 from rocksense.formats.tables.limits import MAX_PREAMBLE
 from rocksense.formats.tables.numbers import NO_VALUE
 from rocksense.formats.tables.options import TableOptions
+from rocksense.formats.tables.text import SPACES
 from rocksense.formats.units import is_usual_unit
 
 _STARTS_AS_NUMBER = re.compile(r"[<>≤≥=＜＞\s]*[-+−]?[.,]?\d")
@@ -44,8 +45,9 @@ class Location:
         return self.start if self.grid.named else self.start + 1
 
     @property
-    def merit(self) -> tuple[bool, bool, int, int, int]:
-        return self.complete, self.run > 0, len(self.matches), -self.ragged, 0 if self.complete else len(self.headers)
+    def merit(self) -> tuple[int, ...]:
+        delimited = self.grid.separator != SPACES
+        return self.complete, self.run > 0, len(self.matches), -self.ragged, delimited, len(self.headers)
 
     def convinces(self, layout: Layout) -> bool:
         return self.run >= _CONVINCING and len(self.matches) > 1 if layout.series else self.run > 0
@@ -76,6 +78,9 @@ def units_in(row: Sequence[str], matches: Mapping[str, Match], layout: Layout) -
     )
     if any(is_usual_unit(unit) or written[at][0] in "([（" for at, unit in units.items()):
         return units
+    if any(match.unit for match in matches.values()):
+        return None
+    # Words under a header without units are taken for units, to be asked about rather than passed over.
     return units if nameless and len(units) > 1 and all(unit.isalpha() for unit in units.values()) else None
 
 
@@ -118,7 +123,9 @@ def _locations(grid: Grid, layout: Layout, mapping: Mapping[str, str], depth: in
                 headers = row
             matches = {key: each[0] for key, each in found.items()}
             location = Location(grid, index, headers, matches, is_complete(found, layout, mapping), index + 1)
-            yield _beneath(location, layout) if location.complete and not grid.only_records else location
+            # A comma or semicolon among words split at spaces shows that spaces are not the separator.
+            if grid.separator != SPACES or not re.search("[,;]", "".join(row)):
+                yield _beneath(location, layout) if location.complete and not grid.only_records else location
             if (searched := searched + sum(map(bool, row))) > _MOST_CELLS_SEARCHED:
                 return
         above = row
@@ -190,7 +197,7 @@ def likeliest_layout(name: str, grids: Sequence[Grid], layouts: Sequence[Layout]
     if not merits:
         raise InputError("`--column` and `--unit` name columns that no one layout has.", code="unknown_column")
     layout = max(merits, key=merits.__getitem__)
-    if not merits[layout][0] and any(_LETTER.search("".join(row)) for grid in grids for row in grid.head):
+    if not merits[layout][1] and any(_LETTER.search("".join(row)) for grid in grids for row in grid.head):
         raise InputError(
             f"No header of {name} is known. Say what it is with `--layout`, and name its columns with `--column`.",
             code="missing_column",

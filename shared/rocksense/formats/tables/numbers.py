@@ -24,8 +24,9 @@ _COMMA_GROUPS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _POINT_GROUPS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})+,\d*$"
 COMMA_THREE_PLACES = THREE_PLACES.replace(r"\.", ",")
 _CLOCK = (
-    r"^(?:(?<date>[0-9]{1,4}[-/.年][0-9]{1,2}[-/.月][0-9]{1,4})日?[T\s,]*)?(?:(?<h>[0-9]{1,4}):)?(?<m>[0-9]{1,2}):"
-    r"(?<s>[0-5][0-9](?:[.,][0-9]+)?)\s*(?<half>[AaPp][Mm])?\s*(?:Z|UTC|(?<zh>[+-][0-9]{2}):?(?<zm>[0-9]{2}))?$"
+    r"^(?:(?<date>[^:]*[0-9])(?:日\s*|[T\s,]+))?(?:(?<h>[0-9]{1,4}):)?(?<m>[0-9]{1,2}):"
+    r"(?<s>[0-5][0-9](?:[.,][0-9]+)?)\s*(?<half>[AaPp][Mm])?\s*(?:Z|UTC|(?<zh>[+-][0-9]{2}):?(?<zm>[0-9]{2}))?"
+    r"(?: [0-9]{4})?$"
 )
 TWO_WAYS = "can be read two ways. Give `--decimal` point or comma"
 _DAY_S = 86_400
@@ -131,7 +132,10 @@ def parse_clock(cells: pl.Series, series: bool) -> tuple[Floats, bool] | None:
     clear = (pl.col("h").is_not_null() | pl.col("s").str.contains("[.,]")) & (pl.col("date").is_null() | series)
     read = parts.select(
         seconds=pl.when(clear).then(minutes * 60 + pl.col("s").str.replace(",", ".").cast(pl.Float64)),
-        day=pl.col("date").str.extract(r"^(\d{4}.*)").str.replace_all(r"\D", "-").str.to_date("%Y-%m-%d", strict=False),
+        day=pl.col("date")
+        .str.extract(r"^(\d{4}\D.*)")
+        .str.replace_all(r"\D", "-")
+        .str.to_date("%Y-%m-%d", strict=False),
     )
     seconds = read["seconds"].to_numpy(writable=True)
     known = ~np.isnan(seconds)

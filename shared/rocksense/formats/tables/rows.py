@@ -11,6 +11,7 @@ from rocksense.formats.tables.headers import candidates, squash
 from rocksense.formats.tables.layouts import Layout
 from rocksense.formats.tables.locate import Location, is_complete, units_in
 from rocksense.formats.tables.numbers import NO_VALUE
+from rocksense.formats.units import is_usual_unit
 
 _STATISTICS = "mean|average|avg|total|sum|median|minimum|maximum|std|stdev|deviation|variance"
 _CHINESE_STATISTICS = "平均|均值|合计|总计|小计|标准差|标准偏差|方差|变异系数|离散系数|最大|最小|中位数"
@@ -125,7 +126,7 @@ def non_records(
             units = units_in(row, location.matches, layout)
             if units and units == location.units:
                 reasons[at] = "the units again"
-            elif (units and len(filled) <= len(numeric) + 1) or is_complete(
+            elif (units and any(map(is_usual_unit, units.values()))) or is_complete(
                 candidates(row, layout, mapping), layout, mapping
             ):
                 raise InputError(

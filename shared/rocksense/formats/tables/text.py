@@ -141,7 +141,9 @@ class _Text:
             # polars pads a short row in silence. Only the count of separators tells it from one with empty cells.
             with opener() as file:
                 count = file.read().count(self.separator.encode()) - "".join(skipped).count(self.separator)
-            filled = frame.select(pl.any_horizontal(pl.all().is_not_null()).sum()).item()
+            number = pl.first().cast(pl.Float64, strict=False).is_not_null()
+            # Empty lines and footnotes may have all their separators or none.
+            filled = frame.select(pl.any_horizontal(number, pl.exclude("0").is_not_null()).sum()).item()
             if count not in (len(frame) * (region.width - 1), filled * (region.width - 1)):
                 return None
         return frame
