@@ -40,6 +40,7 @@ class Memory:
     next_block: int = 0
     end_s: float = 0.0
     hits: int = 0
+    last_hit_s: float | None = None
     segments: int = 0
     segment_s: float = 0.0
     segment_samples: int = 0
@@ -124,11 +125,11 @@ class Monitor(ABC):
             )
         if not abs(start_s or 0) <= MAX_TIME_S:
             raise InputError(f"{name} starts at {start_s:g} s. Count time from the test's start.", code="bad_block")
-        sound, slack_s = self.layout.recording(block.content, name), 0.5 / self.layout.sample_rate_hz
+        sound = self.layout.recording(block.content, name)
         if isinstance(sound, TriggeredRecording):
             limits.at_most(MAX_BLOCK_HITS, len(sound.time_s), "hits", name)
             limits.at_most(limits.MAX_HITS, memory.hits + len(sound.time_s), "hits", "This stream")
-            start_s, slack_s = float(sound.time_s[0]) if memory.hits and len(sound.time_s) else None, 0.0
+            start_s, earliest_s = float(sound.time_s[0]) if len(sound.time_s) else None, memory.last_hit_s
             floats = sound.waveforms(0, len(sound.time_s))
         else:
             if not sound.samples:
@@ -136,9 +137,10 @@ class Monitor(ABC):
             if sound.duration_s > MAX_BLOCK_S:
                 raise LimitError(f"{name} lasts {sound.duration_s:g} s, and a block may last {MAX_BLOCK_S} s.")
             floats = iter([sound.read(0, sound.samples)])
-        if memory.next_block and start_s is not None and start_s < memory.end_s - slack_s:
+            earliest_s = memory.end_s - 0.5 / sound.sample_rate_hz if memory.segments else None
+        if start_s is not None and earliest_s is not None and start_s < earliest_s:
             raise InputError(
-                f"{name} starts at {start_s:.9g} s, before the stream's end at {memory.end_s:.9g} s.",
+                f"{name} starts at {start_s:.9g} s, and the stream has already reached {earliest_s:.6g} s.",
                 code="block_overlaps",
             )
         # Found any later, they would lie in a block that was accepted, and would fail every block after it.
@@ -179,7 +181,8 @@ class Monitor(ABC):
             answer["gap"] = Gap(start_s=memory.end_s, end_s=max(start_s, memory.end_s), missing_blocks=missing)
         if isinstance(sound, TriggeredRecording):
             self._take_hits(block.content, sound, answer)
-            memory.end_s = float(sound.time_s[-1]) if len(sound.time_s) else memory.end_s
+            memory.last_hit_s = float(sound.time_s[-1]) if len(sound.time_s) else memory.last_hit_s
+            memory.end_s = max(memory.end_s, start_s, memory.last_hit_s or 0.0)
             memory.hits += len(sound.time_s)
         else:
             if apart:
