@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 from rocksense.cli import crack_output
-from rocksense.cli.options import AsJson, Export, Figures, ModelIn, ModelOut, RecordingFiles, with_settings
+from rocksense.cli.options import (
+    AsJson,
+    Export,
+    ExportOrReport,
+    Figures,
+    InLanguage,
+    ModelIn,
+    ModelOut,
+    RecordingFiles,
+    with_settings,
+)
 from rocksense.cli.output import deliver, say, showing_progress
 from rocksense.errors import InputError
 from rocksense.formats.recordings.options import RecordingOptions
@@ -67,7 +77,8 @@ def evaluate(
     table: TableOptions,
     options: RecordingOptions,
     weights: Weights = None,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     as_json: AsJson = False,
 ) -> None:
     """Score a model on labelled recordings or clips."""
@@ -76,7 +87,7 @@ def evaluate(
     _use(weights)
     with showing_progress() as runner:
         result = crack.evaluate(clips, model, events, table=table, options=options, runner=runner)
-    deliver(result, crack_output.show_scores, as_json=as_json, export=export)
+    deliver(result, crack_output.show_scores, as_json=as_json, export=export, language=language)
 
 
 @app.command()
@@ -90,7 +101,8 @@ def predict(
     load_options: LoadLogOptions,
     load_log: Annotated[Path | None, typer.Option(help="The test machine's log, for the four stages.")] = None,
     weights: Weights = None,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
@@ -109,7 +121,7 @@ def predict(
             options=options,
             runner=runner,
         )
-    deliver(result, crack_output.show_prediction, as_json=as_json, export=export, figures=figures)
+    deliver(result, crack_output.show_prediction, as_json=as_json, export=export, figures=figures, language=language)
 
 
 @app.command("events")

@@ -6,7 +6,17 @@ from typing import Annotated, Literal
 import typer
 
 from rocksense.cli import failure_views as views
-from rocksense.cli.options import AsJson, Export, Figures, ModelIn, ModelOut, RecordingFiles, with_settings
+from rocksense.cli.options import (
+    AsJson,
+    Export,
+    ExportOrReport,
+    Figures,
+    InLanguage,
+    ModelIn,
+    ModelOut,
+    RecordingFiles,
+    with_settings,
+)
 from rocksense.cli.output import deliver, say, showing_progress
 from rocksense.errors import InputError
 from rocksense.formats.recordings.options import RecordingOptions
@@ -88,7 +98,8 @@ def evaluate(
     clock: ClockSettings,
     options: RecordingOptions,
     load_options: LoadLogOptions,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
@@ -97,7 +108,7 @@ def evaluate(
 
     with showing_progress() as runner:
         result = failure.evaluate(specimens, model, clock, options=options, load_options=load_options, runner=runner)
-    deliver(result, views.show_assessment, as_json=as_json, export=export, figures=figures)
+    deliver(result, views.show_assessment, as_json=as_json, export=export, figures=figures, language=language)
 
 
 @app.command()
@@ -107,7 +118,8 @@ def predict(
     model: ModelIn,
     alarms: AlarmSettings,
     options: RecordingOptions,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
@@ -116,7 +128,7 @@ def predict(
 
     with showing_progress() as runner:
         result = failure.predict(recording, model, alarms, options=options, runner=runner)
-    deliver(result, views.show_prediction, as_json=as_json, export=export, figures=figures)
+    deliver(result, views.show_prediction, as_json=as_json, export=export, figures=figures, language=language)
 
 
 @app.command()
@@ -128,7 +140,8 @@ def analyse(
     clock: ClockSettings,
     options: RecordingOptions,
     load_options: LoadLogOptions,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
@@ -139,7 +152,7 @@ def analyse(
         result = failure.analyse(
             specimens, settings, mfccs, clock, options=options, load_options=load_options, runner=runner
         )
-    deliver(result, views.show_analysis, as_json=as_json, export=export, figures=figures)
+    deliver(result, views.show_analysis, as_json=as_json, export=export, figures=figures, language=language)
 
 
 @app.command()

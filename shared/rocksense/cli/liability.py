@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from rocksense.cli import liability_views as views
-from rocksense.cli.options import AsJson, Export, Figures, ModelOut, with_settings
-from rocksense.cli.output import deliver, say, showing_progress
+from rocksense.cli.options import AsJson, Export, ExportOrReport, Figures, InLanguage, ModelOut, with_settings
+from rocksense.cli.output import deliver, is_report, say, showing_progress
 from rocksense.errors import InputError
 from rocksense.formats.tables.options import LoadLogOptions, TableOptions
 from rocksense.workflows import liability
@@ -49,20 +49,28 @@ def grade(
     model: Model = None,
     standard: Standard = None,
     rulings: Rulings = None,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
     """Grade each sample strong, weak or none, with its reasons."""
     _spare(table, export)
     grading: Callable[..., Any] = liability.grade_columnar
-    if figures or (export and (as_json or export.suffix.lower() == ".json")):
+    if figures or is_report(export) or (export and (as_json or export.suffix.lower() == ".json")):
         grading = liability.grade
     elif as_json:
         grading = partial(liability.grade_columnar, as_json=True)
     kept = rulings and liability.read_rulings(rulings)
     result = grading(table, settings, model=model, options=options, standard=standard, rulings=kept)
-    deliver(result, views.counts if export else views.grades, as_json=as_json, export=export, figures=figures)
+    deliver(
+        result,
+        views.counts if export else views.grades,
+        as_json=as_json,
+        export=export,
+        figures=figures,
+        language=language,
+    )
 
 
 @app.command()
@@ -129,7 +137,8 @@ def compare(
     settings: CompareSettings,
     options: TableOptions,
     table: GradedTable = None,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
@@ -137,7 +146,7 @@ def compare(
     _spare(table, export)
     with showing_progress() as runner:
         result = liability.compare(table, settings, options=options, runner=runner)
-    deliver(result, views.comparison, as_json=as_json, export=export, figures=figures)
+    deliver(result, views.comparison, as_json=as_json, export=export, figures=figures, language=language)
 
 
 @app.command()
@@ -169,7 +178,8 @@ def indices(
     ] = None,
     listed: Annotated[bool, typer.Option("--list", help="CURVE lists curves: grade them as one group.")] = False,
     model: Model = None,
-    export: Export = None,
+    export: ExportOrReport = None,
+    language: InLanguage = "en",
     figures: Figures = None,
     as_json: AsJson = False,
 ) -> None:
@@ -178,10 +188,10 @@ def indices(
     if by or listed:
         with showing_progress() as runner:
             groups = liability.group_indices(curve, by, shape, model=model, options=options, runner=runner)
-        deliver(groups, views.groups, as_json=as_json, export=export, figures=figures)
+        deliver(groups, views.groups, as_json=as_json, export=export, figures=figures, language=language)
     else:
         result = liability.indices(curve, shape, options=options)
-        deliver(result, views.indices, as_json=as_json, export=export, figures=figures)
+        deliver(result, views.indices, as_json=as_json, export=export, figures=figures, language=language)
 
 
 @app.command()

@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 from rocksense import __version__
-from rocksense.cli import admin, crack, failure, hits, liability, recordings, servers, tables, upload
+from rocksense.cli import admin, crack, failure, hits, liability, recordings, report, servers, tables, upload, watch
 from rocksense.cli.output import say
 from rocksense.errors import RocksenseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (recordings, tables, hits, servers, upload, admin):
+for commands in (recordings, tables, hits, report, servers, upload, admin):
     app.add_typer(commands.app)
+failure.app.command("watch")(watch.watch_failure)
+crack.app.command("watch")(watch.watch_crack)
 app.add_typer(failure.app, name="failure", help="How near is this specimen to failure?", no_args_is_help=True)
 app.add_typer(liability.app, name="liability", help="How liable is this coal to burst?", no_args_is_help=True)
 app.add_typer(crack.app, name="crack", help="Was that crack tensile or shear?", no_args_is_help=True)

@@ -10,9 +10,17 @@ from typing import Annotated, Any, get_origin, get_type_hints
 import typer
 
 from rocksense.errors import InputError
+from rocksense.formats.figures import Language
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Export = Annotated[Path | None, typer.Option("--output", "-o", help="Save the result as .csv, .xlsx or .json.")]
+ExportOrReport = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Save the result as .csv, .xlsx or .json, or a report as .html.")
+]
+InLanguage = Annotated[
+    Language,
+    typer.Option("--language", envvar="ROCKSENSE_LANGUAGE", help="Of reports and figures: English or Chinese."),
+]
 Figures = Annotated[Path | None, typer.Option("--figures", help="Save the result's figures in this folder.")]
 ModelIn = Annotated[Path, typer.Option("--model", help="A model file made by `train`.")]
 ModelOut = Annotated[Path, typer.Option("--output", "-o", help="Where to save the model file.")]

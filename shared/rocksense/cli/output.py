@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import typer
 
 if TYPE_CHECKING:
+    from rocksense.formats.figures import Language
     from rocksense.workflows.extraction import Runner
 
 Result = TypeVar("Result", bound=Mapping[str, Any])
@@ -50,6 +51,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, tit
         say(f"… and {more:,} more rows. `--output` or `--json` gives them all.")
 
 
+def is_report(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == ".html"
+
+
 def deliver(
     result: Result,
     show: Callable[[Result], None],
@@ -57,12 +62,18 @@ def deliver(
     as_json: bool,
     export: Path | None = None,
     figures: Path | None = None,
+    language: "Language" = "en",
 ) -> None:
     """Save and print a result, with its ``notes``; exit with 3 if it holds ``errors``."""
     if export is not None:
-        from rocksense.formats.exports import save_result
+        if is_report(export):
+            from rocksense.formats.reports import save_report
 
-        save_result(result, export)
+            save_report(result, export, language=language)
+        else:
+            from rocksense.formats.exports import save_result
+
+            save_result(result, export)
         say(f"Saved {export}", err=True)
     if figures is not None:
         from rocksense.formats.figures import figures_of, render
@@ -70,7 +81,7 @@ def deliver(
         figures.mkdir(parents=True, exist_ok=True)
         names = list(figures_of(result))
         for name in names:
-            (figures / f"{name}.png").write_bytes(render(result, name))
+            (figures / f"{name}.png").write_bytes(render(result, name, "png", language))
         say(f"Saved {len(names)} figures in {figures}", err=True)
     if as_json:
         import orjson
