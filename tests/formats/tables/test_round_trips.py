@@ -83,6 +83,7 @@ def test_no_row_is_dropped_without_being_listed(read, rows):
 
 
 @given(rows=odd_rows)
+@example(rows=[["", "", ""], ["", "", "5"]])
 def test_a_large_file_is_read_as_a_small_one_is(read, monkeypatch, rows):
     text = as_csv([["sample", *KEYS], *[["a", 38, 6.4, 7.1, 21.5]] * 4, *rows])
     small = read(text)

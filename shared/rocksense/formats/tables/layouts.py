@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Sign = Literal["any", "not negative", "positive"]
+
 
 @dataclass(frozen=True)
 class Column:
@@ -26,7 +28,7 @@ class Column:
     filled: bool = False
     #: ">500" is a bound, not an error.
     bounds: bool = False
-    sign: Literal["any", "not negative", "positive"] = "any"
+    sign: Sign = "any"
     #: Messages name a row by this column's cell.
     names_row: bool = False
 
@@ -64,7 +66,6 @@ _RECORDING = _names(
 )
 _FILE = _names("file, file name, path, wav, audio, 文件, 文件名, 路径")
 _SEAM = Column("seam", _names("seam, coal seam, seam name, seam no, 煤层, 煤层编号, 煤层名称, 煤层号"))
-_SECONDS = (-1e5, 1e5)
 
 
 def _index(key: str, names: str, fallbacks: str, unit: str = "", usual: tuple[float, float] | None = None) -> Column:
@@ -79,6 +80,10 @@ def _index(key: str, names: str, fallbacks: str, unit: str = "", usual: tuple[fl
         bounds=True,
         sign="not negative",
     )
+
+
+def _seconds(key: str, names: str, sign: Sign, fallbacks: tuple[str, ...] = ()) -> Column:
+    return Column(key, _names(names), fallbacks, kind="time", units=("s",), usual=(0, 1e5), sign=sign)
 
 
 def _size(key: str, names: str) -> Column:
@@ -140,21 +145,8 @@ SPECIMENS = Layout(
             required=True,
             filled=True,
         ),
-        Column(
-            "clock_offset_s",
-            _names("clock offset, time offset, offset, 时钟偏移, 时间偏移, 时差, 偏移"),
-            kind="time",
-            units=("s",),
-            usual=_SECONDS,
-        ),
-        Column(
-            "end_s",
-            _names("end, end time, 结束时间, 终止时间, 结束"),
-            kind="time",
-            units=("s",),
-            usual=_SECONDS,
-            sign="positive",
-        ),
+        _seconds("clock_offset_s", "clock offset, time offset, offset, 时钟偏移, 时间偏移, 时差, 偏移", "any"),
+        _seconds("end_s", "end, end time, 结束时间, 终止时间, 结束", "positive"),
     ),
 )
 
@@ -170,14 +162,11 @@ CLIPS = Layout(
             filled=True,
         ),
         Column("specimen", _SPECIMEN),
-        Column(
+        _seconds(
             "start_s",
-            _names("start, start time, onset, onset time, 开始时间, 起始时间, 起点, 开始"),
-            _names("time, 时间"),
-            kind="time",
-            units=("s",),
-            usual=_SECONDS,
-            sign="not negative",
+            "start, start time, onset, onset time, 开始时间, 起始时间, 起点, 开始",
+            "not negative",
+            ("time", "时间"),
         ),
     ),
 )

@@ -22,6 +22,7 @@ SPACES = " "
 _SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
 # Among all encodings, a few Chinese words are as likely to pass for Korean. These are the ones that Excel saves.
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_OUT_OF_LINE = "it has {} cells, and the header has {}"
 _BLOCK = 2**16
 _HEAD_CHARACTERS = 2**18
 _BATCH_CELLS = 2**18
@@ -137,16 +138,16 @@ class _Text:
                 break
         else:
             return None
-        if region.least and frame[str(region.least - 1)].has_nulls():
-            # polars pads a short row in silence. Only the count of separators tells it from one with empty cells.
-            with opener() as file:
-                count = file.read().count(self.separator.encode()) - "".join(skipped).count(self.separator)
-            number = pl.first().cast(pl.Float64, strict=False).is_not_null()
-            # Empty lines and footnotes may have all their separators or none.
-            filled = frame.select(pl.any_horizontal(number, pl.exclude("0").is_not_null()).sum()).item()
-            if count not in (len(frame) * (region.width - 1), filled * (region.width - 1)):
-                return None
-        return frame
+        if not region.least or not frame[str(region.least - 1)].has_nulls():
+            return frame
+        # polars pads a short row in silence. Only its line tells it from one with empty cells.
+        with opener() as file:
+            lines = pl.read_lines(file, n_rows=len(skipped) + most).to_series().slice(len(skipped))
+        if len(lines) != len(frame):
+            return None
+        counts = lines.str.replace_all('"[^"]*"', "").str.count_matches(self.separator, literal=True) + 1
+        fault = pl.format(_OUT_OF_LINE, counts, pl.lit(region.width))
+        return frame.with_columns(pl.when(counts < region.least).then(fault).alias(FAULT))
 
     def _lines(self) -> Iterator[str]:
         with io.TextIOWrapper(self.source.open(), self.encoding, newline="") as file:
@@ -188,7 +189,7 @@ class _Text:
         # Between spaces an empty cell leaves no trace, so any short row has lost its alignment.
         short = len(row) < (region.width if self.separator == SPACES else region.least)
         wrong = short or "".join(row[region.width :]).strip()
-        fault = f"it has {len(row)} cells, and the header has {region.width}" if wrong else None
+        fault = _OUT_OF_LINE.format(len(row), region.width) if wrong else None
         return [*row[: region.width], *[None] * (region.width - len(row)), fault]
 
 
