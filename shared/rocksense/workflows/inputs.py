@@ -9,7 +9,8 @@ from typing_extensions import TypedDict
 from rocksense.formats.model_file import TrainingFile
 from rocksense.formats.recordings import open_recording
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.source import Source, SourceLike, as_source
+from rocksense.formats.recordings.parts import find_sources
+from rocksense.formats.source import Source, SourceLike
 from rocksense.science.recording import Recording
 
 
@@ -47,5 +48,4 @@ RecordingLike = RecordingInput | SourceLike | Sequence[SourceLike]
 def as_recording(recording: RecordingLike, options: RecordingOptions | None = None) -> RecordingInput:
     if isinstance(recording, RecordingInput):
         return recording
-    files = recording if isinstance(recording, Sequence) and not isinstance(recording, str) else [recording]
-    return RecordingInput(tuple(map(as_source, files)), options or RecordingOptions())
+    return RecordingInput(tuple(find_sources(recording)), options or RecordingOptions())
