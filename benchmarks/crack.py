@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run
+from deploy import local
 from rocksense import ProbitGPClassifier, crack
 from rocksense.formats.resnet_weights import find_weights, read_weights
 from rocksense.science.crack import classifier
@@ -133,6 +134,19 @@ def commands(folder, quick):
     )
     report("Predicting on the example test, library", library, "s")
     report("Predicting on the example test, whole command", command, "s", detail="mostly importing torchvision")
+    with local.embedded(folder) as server, server.client() as api:
+        model_id = api.request("POST", "/v1/models", params={"name": "bench"}, content=model.read_bytes()).json()["id"]
+        clip = {"samples": simulated_clips(1)[0].tolist(), "sample_rate_hz": RATE, "model_id": model_id}
+        [one_clip] = race(lambda: api.post("/v1/crack/verdicts", clip), repeats=20)
+        body = {"recording": {"file_ids": [api.upload(folder / "compression.wav")]}, "model_id": model_id}
+        margins = iter(np.arange(4, 5, 0.01))  # A new setting each time, so that the feature cache has no answer.
+        fresh, cached = race(
+            lambda: api.run("/v1/crack/predictions", body | {"events": {"margin_db": next(margins)}}),
+            lambda: api.run("/v1/crack/predictions", body),
+            repeats=1 if quick else 3,
+        )
+    report("Predicting on the example test, REST", fresh, "s", detail=f"{cached:.2f} s from cached features")
+    report("Judging one clip, REST", 1e3 * one_clip, "ms")
 
 
 def accuracy(_folder, _quick):

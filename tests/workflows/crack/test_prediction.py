@@ -89,9 +89,20 @@ def test_a_gap_stays_a_gap(short):
     assert times == pytest.approx([0.2, 0.4, 0.6, 10.8, 11.0, 11.2], abs=1e-3)
 
 
-def test_sections_tile_the_recording(short):
-    events = crack.find_events(short, events=crack.EventSettings(cut="sections"))["events"]
+def test_sections_tile_the_recording_and_those_of_background_are_counted_apart(short, crack_model):
+    events = crack.predict(short, crack_model, crack.EventSettings(cut="sections"))["events"]
     assert [event["time_s"] for event in events] == pytest.approx(np.arange(75) * 0.02)
+    counted = {index: event["label"] for index, event in enumerate(events) if not event["unfamiliar"]}
+    assert [counted[index] for index in (10, 20, 40, 60)] == ["tensile", "shear", "tensile", "shear"]
+    assert all(index % 10 < 2 for index in counted)
+
+
+@pytest.mark.parametrize("kind", ["tensile", "shear"])
+@pytest.mark.parametrize(("length_ms", "onset_ms"), [(10, 0), (21, 1), (30, 0), (40, 0), (40, 3), (50, 20), (300, 0)])
+def test_a_short_file_of_one_crack_is_one_event(tmp_path, kind, length_ms, onset_ms):
+    write_simulated(tmp_path / "one.wav", [Event(onset_ms / 1e3, kind, 25)], length_ms / 1e3, 5)
+    [event] = crack.find_events(tmp_path / "one.wav")["events"]
+    assert event["start_s"] == pytest.approx(onset_ms / 1e3, abs=1.1e-3)
 
 
 @pytest.mark.parametrize("samples", [100, 3840, 192_000])

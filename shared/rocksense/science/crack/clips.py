@@ -18,6 +18,8 @@ from rocksense.science.recording import (
     TriggeredRecording,
 )
 
+_SHORT_FILE_CLIPS = 5
+
 
 @dataclass(frozen=True, kw_only=True)
 class Clip:
@@ -127,19 +129,48 @@ def group_hits(
     return np.array([*edges, start + len(times)], np.int64)
 
 
+def at_background(energy: Floats, margin_db: float) -> Flags:
+    """Which of a run of sections are no louder than the quiet ones around them."""
+    from scipy.ndimage import percentile_filter
+
+    quiet: Flags = energy < percentile_filter(energy, 20, size=50) * 10 ** (margin_db / 10)
+    return quiet
+
+
+def _part_powers(sound: Floats32, length: int) -> Floats:
+    powers: Floats = sound[: len(sound) // length * length].reshape(-1, length).var(axis=1, dtype=np.float64)
+    return powers
+
+
 def holds_only_clips(recording: ContinuousRecording, recipe: Recipe) -> bool:
-    """Whether a file is one clip, or whole clips end to end: either leaves no quiet to measure a floor from."""
+    """Whether a file is whole clips end to end, which leave no quiet to measure a floor from."""
     count, left_over = divmod(recording.samples, recipe.clip_samples)
-    if count == 0 or (count, left_over) == (1, 0):
-        return True
-    if left_over or len(recording.segments) > 1:
+    if count < 2 or left_over or len(recording.segments) > 1:
         return False
-    sudden = []
-    for section in np.unique(np.linspace(0, count - 1, 32).astype(int)).tolist():
-        sound = cut_at(recording, section * recipe.clip_samples, recipe).sound
-        eighths = sound[: len(sound) // 8 * 8].reshape(8, -1).var(axis=1, dtype=np.float64)
-        sudden.append(eighths.max() > 10 * eighths.min())
-    return bool(np.mean(sudden) >= 0.8)
+    starts = np.unique(np.linspace(0, count - 1, 32).astype(int)) * recipe.clip_samples
+    powers = np.array(
+        [_part_powers(cut_at(recording, start, recipe).sound, recipe.clip_samples // 8) for start in starts.tolist()]
+    )
+    if count <= _SHORT_FILE_CLIPS:  # One sound may span them all, but then no later section has a sudden rise.
+        rises = powers.ravel()[8:] > 4 * powers.ravel()[7:-1]
+        if not rises.reshape(-1, 8).any(axis=1).all():
+            return False
+    return bool(np.mean(powers.max(axis=1) > 10 * powers.min(axis=1)) >= 0.8)
+
+
+def lone_clip_start(recording: ContinuousRecording, recipe: Recipe) -> int | None:
+    """Where the clip starts in a file cut around one sound; None if the file is longer, silent or steady."""
+    if not 1 < recording.samples <= _SHORT_FILE_CLIPS * recipe.clip_samples or len(recording.segments) > 1:
+        return None
+    block = recording.values(0, recording.samples)
+    if not np.diff(block, axis=0).any():
+        return None
+    if recording.samples <= 1.25 * recipe.clip_samples:
+        return 0
+    sounds = Denoiser(recipe, block.shape[1])(block)
+    sound = sounds[sounds.var(axis=1, dtype=np.float64).argmax()]
+    powers = _part_powers(np.diff(sound), recipe.clip_samples // 8)
+    return max(0, quiet_samples(sound) - recipe.lead_samples) if powers.max() > 10 * powers.min() else None
 
 
 def quiet_samples(sound: Floats32) -> int:

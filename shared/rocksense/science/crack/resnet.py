@@ -37,8 +37,9 @@ class ResNet:
             ) from error
         torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
         self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-        network = resnet18()
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+        with torch.device("meta"):  # No random weights are ever made.
+            network = resnet18()
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()}, assign=True)
         network.eval().requires_grad_(False)
         # Each batch normalisation is folded into the convolution before it.
         for parent in list(network.modules()):

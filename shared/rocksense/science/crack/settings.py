@@ -68,7 +68,7 @@ class EventSettings:
         default="auto",
         metadata={
             "description": "events: a clip at each sound. sections: the paper's plain sections, end to end. "
-            "auto: events, unless the file is one clip or clips joined end to end."
+            "auto: events, unless the file holds one sound or clips joined end to end."
         },
     )
     margin_db: float = field(default=4.0, metadata={"description": "The least that an event rises above the noise."})

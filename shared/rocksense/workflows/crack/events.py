@@ -9,7 +9,7 @@ import numpy as np
 from rocksense.errors import InputError, LimitError
 from rocksense.formats.model_file import Arrays
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.science.crack.clips import holds_only_clips
+from rocksense.science.crack.clips import holds_only_clips, lone_clip_start
 from rocksense.science.crack.settings import (
     MAX_CLIP_SAMPLES,
     MIN_CLIP_SAMPLES,
@@ -19,7 +19,7 @@ from rocksense.science.crack.settings import (
     RecipeName,
 )
 from rocksense.science.recording import TriggeredRecording
-from rocksense.workflows.crack.extractions import Events, Sections, Sound, as_sound, at_rate
+from rocksense.workflows.crack.extractions import Clips, Events, Sections, Sound, as_sound, at_rate
 from rocksense.workflows.crack.results import CrackEvents, SoundEvent
 from rocksense.workflows.extraction import LOCAL, Extraction, Runner, join
 from rocksense.workflows.inputs import RecordingInput, RecordingLike, as_recording, summarise
@@ -48,12 +48,12 @@ def recipe_for(recordings: Sequence[Sound], settings: ClipSettings, name: Recipe
 def plan(source: RecordingInput, recipe: Recipe, settings: EventSettings, *, described: bool) -> list[Extraction]:
     """The passes that give a recording's events, in order. Sections come in several, to bound memory."""
     sound = at_rate(source.recording, recipe)
-    if (
-        isinstance(sound, TriggeredRecording)
-        or settings.cut == "events"
-        or (settings.cut == "auto" and not holds_only_clips(sound, recipe))
-    ):
-        return [Events(recipe, described, settings.margin_db, settings.coincidence_ms)]
+    detecting = Events(recipe, described, settings.margin_db, settings.coincidence_ms)
+    if isinstance(sound, TriggeredRecording) or settings.cut == "events":
+        return [detecting]
+    if settings.cut == "auto" and not holds_only_clips(sound, recipe):
+        start = lone_clip_start(sound, recipe)
+        return [detecting if start is None else Clips(recipe, described, (start,))]
     if (count := sound.samples // recipe.clip_samples) > MAX_SECTIONS:
         raise LimitError(f"{sound.name} has {count:,} sections, and the limit is {MAX_SECTIONS:,}. Use `--cut` events.")
     parts = [(part.start, part.stop) for part in sound.blocks(_SECTIONS_AT_ONCE * recipe.clip_samples)] or [(0, 0)]

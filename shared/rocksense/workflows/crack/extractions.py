@@ -104,6 +104,8 @@ class _Cutting(Extraction):
 
     def _rows(self, recording: Sound, clips: list[Clip]) -> Arrays:
         sounds = np.array([clip.sound for clip in clips], np.float32).reshape(len(clips), self.recipe.clip_samples)
+        if not np.abs(sounds).max(initial=0) < 1e30:
+            raise InputError(f"{recording.name} holds samples too large to be sound.", code="bad_samples")
         if clips and self.described:
             features = describe(sounds, self.recipe, network())
         else:

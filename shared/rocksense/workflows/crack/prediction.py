@@ -12,6 +12,7 @@ from rocksense.formats.model_file import ModelLike
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.source import SourceLike, as_source
 from rocksense.formats.tables.options import LoadLogOptions
+from rocksense.science.crack.clips import at_background, holds_only_clips
 from rocksense.science.crack.settings import EventSettings, StorySettings
 from rocksense.science.crack.shares import running_share, takeover
 from rocksense.science.recording import Channel, ContinuousRecording, Segment
@@ -67,6 +68,15 @@ def predict(
     rows = join(parts)
     times_s = rows["time_s"]
     notes = _model_notes(model, sound.simulated) + remarks(sound, passes, events, rows)
+    if (
+        events.cut == "sections"
+        and isinstance(sound, ContinuousRecording)
+        and not holds_only_clips(sound, model.recipe)
+    ):
+        quiet = np.flatnonzero(at_background(rows["energy"], events.margin_db)).tolist()
+        for index in quiet:
+            verdicts[index]["unfamiliar"] = True
+        notes.append(f"{len(quiet):,} of the sections hold only the background, and are counted apart as unfamiliar.")
     loading = align(log, times_s, rows["energy"], story, notes) if log else None
     end_s = sound.duration_s if isinstance(sound, ContinuousRecording) else float(times_s.max(initial=0))
     stages, stage_names = stages_of(times_s, verdicts, loading, story, end_s, notes)
@@ -88,7 +98,7 @@ def predict(
         for index, heard in enumerate(sound_events(sound, rows))
     ]
     totals = shares_of(verdicts)
-    if totals["unfamiliar"] > max(3, len(verdicts) / 4):
+    if sum(each["novelty"] > 1 for each in verdicts) > max(3, len(verdicts) / 4):
         notes.append(
             f"{totals['unfamiliar']:,} of {len(verdicts):,} events resemble neither class. Was the model trained with "
             "this rock, microphone and background?"
