@@ -15,7 +15,6 @@ from rocksense.formats.source import Source
 from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
 from rocksense.formats.tables.headers import find_header
 from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
-from rocksense.formats.tables.workbook_guard import check_workbook
 
 Rows = list[list[Any]]
 #: The first row, the last row and the first column of a merged range.
@@ -75,6 +74,8 @@ def _grid(name: str, kind: str, sheet: str, rows: Rows, merges: Sequence[Merge])
 
 def xlsx_grids(source: Source, sheet: str | None) -> list[Grid]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    from rocksense.formats.tables.workbook_guard import check_workbook
 
     with reading(source.name, "workbook"), source.open() as file:
         check_workbook(source.name, file)
