@@ -93,7 +93,7 @@ def show_training(result: "results.FailureTraining") -> None:
         title="What each --hazard-recall would cost",
     )
     say(
-        f"Model: {result['classifier'].replace('_', ' ')} on {', '.join(result['features'])}. An alarm takes "
+        f"Model: {'; '.join(result['chosen'])}.\nAn alarm takes "
         f"{result['persistence']} in a row at a probability of {result['threshold']:.3f} or more."
     )
 

@@ -1,5 +1,6 @@
 """The paper's figures, on the user's own specimens."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -50,7 +51,7 @@ def coefficients(result: Result, figure: Figure) -> None:
 
 def stress_bands(result: Result, figure: Figure) -> None:
     bands, axes = result["stress_bands"], figure.subplots()
-    states = column(bands, "mean_stress_state")
+    states = column(bands, "stress_state")
     keys = {"whislo": "p05", "q1": "p25", "med": "median", "q3": "p75", "whishi": "p95"}
     boxes = [{name: band[key] for name, key in keys.items()} for band in bands]
     axes.bxp(boxes, states, widths=0.05, showfliers=False, manage_ticks=False, medianprops={"color": "black"})
@@ -85,7 +86,7 @@ def score_bars(trials: Sequence[Result], figure: Figure) -> None:
     axes, place = figure.subplots(), np.arange(len(trials))
     for shift, (key, (label, _, hatch)) in enumerate(_SCORES.items(), -1):
         axes.bar_label(axes.bar(place + 0.27 * shift, column(trials, key), 0.25, label=label, hatch=hatch), fmt="%.3f")
-    axes.set_xticks(place, [each["name"] for each in trials])
+    axes.set_xticks(place, [textwrap.fill(each["name"], 26) for each in trials])
     axes.set(ylabel="Held-out score", ylim=(0, 1.08))
     figure.legend(loc="outside lower center", ncols=3)
 

@@ -60,7 +60,12 @@ def confusion(scores: Result, figure: Figure) -> None:
 def calibration(scores: Result, figure: Figure) -> None:
     bins, axes = scores["calibration"], figure.subplots()
     axes.plot([0, 1], [0, 1], ":", color="grey", label="Perfect")
-    axes.plot(column(bins, "mean_probability"), column(bins, "hazardous_share"), "o-", label="Held-out windows")
+    axes.plot(
+        column(bins, "mean_probability"),
+        column(bins, "hazardous_share"),
+        "o-",
+        label="Held-out windows before the peak",
+    )
     axes.set(xlabel="Probability given", ylabel="Share that was hazardous")
     axes.legend()
 

@@ -30,6 +30,8 @@ def _amplitudes(result: Result, figure: Figure) -> None:
     ordered = np.sort(amplitude_db[np.isfinite(amplitude_db)])
     spread.plot(np.arange(ordered.size, 0, -1), ordered)
     spread.set(xlabel="Hits this loud or louder", xscale="log" if ordered.size else "linear")
+    spread.xaxis.set_major_formatter("{x:g}")
+    spread.tick_params(which="minor", labelbottom=False)
 
 
 def _cumulative(result: Result, figure: Figure) -> None:
@@ -67,7 +69,7 @@ def figures(result: Result) -> Drawings:
     if not result["hits"]:
         return {}
     drawings = {"amplitudes": _amplitudes, "cumulative": _cumulative, "ra-af": _ra_af}
-    if result["hits"][0]["peak_frequency_hz"] is not None:
+    if any(hit["peak_frequency_hz"] for hit in result["hits"]):
         drawings["frequencies"] = _frequencies
     if result["b_values"]:
         drawings["b-value"] = _b_value

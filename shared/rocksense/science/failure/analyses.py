@@ -62,7 +62,7 @@ def _stress_bands(stress: Floats, probability: Floats) -> tuple[list[StressBand]
             StressBand(
                 band=_BANDS[index],
                 windows=inside.size,
-                mean_stress_state=float(stress[band == index].mean()),
+                stress_state=round(0.45 + 0.1 * int(index), 2),
                 mean=float(inside.mean()),
                 p05=p05,
                 p25=p25,
@@ -73,7 +73,7 @@ def _stress_bands(stress: Floats, probability: Floats) -> tuple[list[StressBand]
         )
     if len(bands) < 2:
         return bands, None
-    states, means = np.array([(each["mean_stress_state"], each["mean"]) for each in bands]).T
+    states, means = np.array([(each["stress_state"], each["mean"]) for each in bands]).T
     slope, intercept = np.polyfit(states, means, 1).tolist()
     return bands, Line(slope=slope, intercept=intercept, correlation=_correlation(states, means))
 

@@ -18,18 +18,20 @@ def logistic(score: Floats) -> Floats:
 
 @njit(cache=True, nogil=True)
 def _score(features: Floats, weights: Floats, roots: Integers, nodes: Integers, values: Floats) -> Floats:
-    scores = np.zeros(len(features))
-    for root in roots:
+    scores, votes = np.zeros(len(features)), np.empty(len(features))
+    for forest in range(roots.shape[0]):
+        votes[:] = 0
+        for tree in range(roots.shape[1]):
+            for row in range(len(features)):
+                node = roots[forest, tree]
+                while nodes[node, 0] >= 0:
+                    # scikit-learn's trees see single precision.
+                    node = nodes[node, 1 + (np.float32(features[row, nodes[node, 0]]) > values[node])]
+                votes[row] += values[node]
         for row in range(len(features)):
-            node = root
-            while nodes[node, 0] >= 0:
-                # scikit-learn's trees see single precision.
-                node = nodes[node, 1 if np.float32(features[row, nodes[node, 0]]) <= values[node] else 2]
-            scores[row] += values[node]
+            share = _VOTE_MARGIN + (1 - 2 * _VOTE_MARGIN) * min(max(votes[row] / roots.shape[1], 0.0), 1.0)
+            scores[row] += np.log(share / (1 - share))
     for row in range(len(features)):
-        if roots.size:
-            share = _VOTE_MARGIN + (1 - 2 * _VOTE_MARGIN) * min(max(scores[row] / roots.size, 0.0), 1.0)
-            scores[row] = np.log(share / (1 - share))
         for column in range(weights.size - 1):
             scores[row] += weights[column] * features[row, column]
         scores[row] += weights[-1]
@@ -38,14 +40,15 @@ def _score(features: Floats, weights: Floats, roots: Integers, nodes: Integers, 
 
 @dataclass(frozen=True)
 class Classifier:
-    """Log-odds: a linear part (``weights``, the intercept last), plus that of a forest's mean vote if it has trees.
+    """Log-odds: a linear part (``weights``, the intercept last), plus that of each forest's mean vote.
 
-    A row of ``nodes`` is feature, left child and right child, with feature −1 at a leaf. ``values`` is a node's
-    threshold or a leaf's vote. ``calibration`` is the slope and intercept that make the score a probability.
+    ``roots`` has a row for each forest. A row of ``nodes`` is feature, left child and right child, with feature −1 at a
+    leaf. ``values`` is a node's threshold or a leaf's vote. ``calibration`` is the slope and intercept that make the
+    score a probability.
     """
 
     weights: Floats
-    roots: Integers = field(default_factory=lambda: np.empty(0, np.int64))
+    roots: Integers = field(default_factory=lambda: np.empty((0, 1), np.int64))
     nodes: Integers = field(default_factory=lambda: np.empty((0, 3), np.int64))
     values: Floats = field(default_factory=lambda: np.empty(0))
     calibration: Floats = field(default_factory=lambda: np.array([1.0, 0.0]))
@@ -64,8 +67,9 @@ class Classifier:
         size = len(self.nodes)
         if (
             (self.weights.shape, self.calibration.shape) != ((features + 1,), (2,))
-            or (self.nodes.shape, self.values.shape, self.roots.ndim) != ((size, 3), (size,), 1)
+            or (self.nodes.shape, self.values.shape, self.roots.ndim) != ((size, 3), (size,), 2)
             or self.roots.size > 10_000
+            or not self.roots.shape[1]
         ):
             return False
         inner = np.flatnonzero(self.nodes[:, 0] >= 0)
@@ -76,7 +80,7 @@ class Classifier:
             and ((children > inner[:, None]) & (children < size)).all()
         ):
             return False
-        level = self.roots
+        level = self.roots.ravel()
         for _ in range(256):
             level = np.unique(self.nodes[level[self.nodes[level, 0] >= 0], 1:])
         return not level.size

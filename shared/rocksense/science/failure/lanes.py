@@ -7,7 +7,7 @@ maps this type to whichever vector registers the processor has. Nothing here che
 import operator
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import extending, types
 
 LANES = 8
@@ -20,7 +20,7 @@ class _Lanes(types.Type):
     pass
 
 
-_LANES = _Lanes("lanes")  # type: ignore[no-untyped-call]
+_LANES = _Lanes("lanes")
 _api.register_model(_Lanes)(lambda manager, kind: _api.models.PrimitiveModel(manager, kind, _VECTOR))
 
 

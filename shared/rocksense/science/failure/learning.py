@@ -58,7 +58,7 @@ class Rows:
             return np.where(self.hazardous, hazard_weight, 1.0)
         kind = self.hazardous * (2 - self.decisive)
         weights: Floats = (np.array([1, 1, _AFTER_PEAK_SHARE]) / np.maximum(np.bincount(kind, minlength=3), 1))[kind]
-        return weights / weights.mean()
+        return weights / float(weights.mean())
 
 
 def assign_folds(group: Integers, folds: int, seed: int) -> Integers:
@@ -98,7 +98,7 @@ def fit_forest(features: Floats, hazardous: Flags, weights: Floats, trees: int, 
         nodes.append(np.where(is_leaf[:, None], -1, splits))
         values.append(np.where(is_leaf, tree.value[:, 0, 1], tree.threshold))
         root += tree.node_count
-    arrays = np.array(roots, np.int64), np.concatenate(nodes).astype(np.int64), np.concatenate(values)
+    arrays = np.array([roots], np.int64), np.concatenate(nodes).astype(np.int64), np.concatenate(values)
     return Classifier(np.zeros(features.shape[1] + 1), *arrays)
 
 
@@ -108,6 +108,23 @@ def widen(classifier: Classifier, columns: Integers, width: int) -> Classifier:
     weights[np.append(columns, width)] = classifier.weights
     nodes[:, 0] = np.append(columns, -1)[nodes[:, 0]]
     return Classifier(weights, classifier.roots, nodes, classifier.values)
+
+
+def add_up(classifiers: Sequence[Classifier]) -> Classifier:
+    """One classifier whose score is the sum of these. Their forests must be of one size."""
+    weights, forests = (
+        np.sum([each.weights for each in classifiers], axis=0),
+        [each for each in classifiers if each.roots.size],
+    )
+    if not forests:
+        return Classifier(weights)
+    firsts = np.cumsum([0, *(len(each.nodes) for each in forests[:-1])])
+    return Classifier(
+        weights,
+        np.concatenate([each.roots + first for each, first in zip(forests, firsts, strict=True)]),
+        np.concatenate([each.nodes + np.array([0, first, first]) for each, first in zip(forests, firsts, strict=True)]),
+        np.concatenate([each.values for each in forests]),
+    )
 
 
 def held_out(rows: Rows, fold: Integers, fit: Callable[[Rows], Classifier]) -> Floats:

@@ -11,9 +11,7 @@ class FoldScores(Scores):
 
     fold: int
     specimens: list[str]
-    features: list[str]
-    classifier: str
-    hazard_weight: float | None
+    chosen: list[str]
     threshold: float
 
 
@@ -67,11 +65,14 @@ class WeightTrial(Trial):
 
 
 class StressBand(TypedDict):
-    """The held-out probabilities of the windows before the peak whose stress state lies in a band."""
+    """The held-out probabilities of the windows before the peak in a band of stress.
+
+    ``stress_state`` is the band's middle, and 0.45 for the lowest.
+    """
 
     band: str
     windows: int
-    mean_stress_state: float
+    stress_state: float
     mean: float
     p05: float
     p25: float
@@ -81,7 +82,7 @@ class StressBand(TypedDict):
 
 
 class Line(TypedDict):
-    """The bands' mean probabilities against their mean stress states."""
+    """The bands' mean probabilities against their stress states, evenly spaced as in the paper."""
 
     slope: float
     intercept: float

@@ -50,7 +50,7 @@ class Specimen:
 
     @property
     def audible(self) -> Flags:
-        return np.equal(self.windows.faults & DEAF, 0)
+        return self.windows.faults & DEAF <= 0
 
     @property
     def stress_state(self) -> Floats:

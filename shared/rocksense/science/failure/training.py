@@ -15,7 +15,7 @@ from rocksense.science.failure.classifier import Classifier
 from rocksense.science.failure.context import Context
 from rocksense.science.failure.familiarity import Familiarity
 from rocksense.science.failure.learning import Rows, assign_folds, fit_logistic, held_out
-from rocksense.science.failure.recipes import RECIPES, Choice, Fitted, recall_threshold
+from rocksense.science.failure.recipes import RECIPES, Fitted, recall_threshold
 from rocksense.science.failure.results import CalibrationBin, FoldScores, RecallCost, Validation
 from rocksense.science.failure.scorer import Predictor
 from rocksense.science.failure.settings import TrainSettings
@@ -32,7 +32,7 @@ class Trained:
     """``probabilities`` has each specimen's, from the fold that held it out."""
 
     predictor: Predictor
-    choice: Choice
+    chosen: list[str]
     baselines: dict[str, Classifier]
     validation: Validation
     probabilities: list[Floats]
@@ -103,12 +103,14 @@ def _recall_costs(
 
 
 def _calibration(rows: Rows, probability: Floats) -> list[CalibrationBin]:
+    """Before the peak, which is where probabilities are calibrated and of use."""
+    hazardous, probability = rows.hazardous[rows.decisive], probability[rows.decisive]
     tenth = np.minimum(probability * 10, 9).astype(np.int64)
     return [
         CalibrationBin(
             windows=int((tenth == each).sum()),
             mean_probability=float(probability[tenth == each].mean()),
-            hazardous_share=float(rows.hazardous[tenth == each].mean()),
+            hazardous_share=float(hazardous[tenth == each].mean()),
         )
         for each in np.unique(tenth)
     ]
@@ -135,9 +137,7 @@ def train(specimens: Sequence[Specimen], settings: TrainSettings, progress: Call
             FoldScores(
                 fold=held + 1,
                 specimens=[each.name for each, its in zip(specimens, folds, strict=True) if its == held],
-                features=list(fitted.choice.features),
-                classifier=fitted.choice.classifier,
-                hazard_weight=fitted.choice.hazard_weight,
+                chosen=list(map(str, fitted.choices)),
                 threshold=fitted.threshold,
                 **score(rows.hazardous[inside], probability[inside] >= fitted.threshold, CLASSES),
             )
@@ -152,4 +152,4 @@ def train(specimens: Sequence[Specimen], settings: TrainSettings, progress: Call
         calibration=_calibration(rows, probability),
     )
     predictor = Predictor(final.classifier, familiarity, final.threshold, persistence, window_s)
-    return Trained(predictor, final.choice, baselines, validation, probabilities)
+    return Trained(predictor, list(map(str, final.choices)), baselines, validation, probabilities)

@@ -147,6 +147,7 @@ def hit_frequencies(samples: Floats32, starts: Integers, stops: Integers, sample
     """Peak and centroid frequency in Hz of each ``samples[start:stop]``, shape (hits, 2).
 
     Both come from the magnitude spectrum without its zero-frequency bin, of the hit padded to a power of two.
+    They are NaN for a hit of under eight samples, which has no spectrum to speak of.
     """
     import scipy.fft
 
@@ -159,6 +160,7 @@ def hit_frequencies(samples: Floats32, starts: Integers, stops: Integers, sample
             magnitude = np.abs(scipy.fft.rfft(_padded(samples, starts[rows], stops[rows], size))[:, 1:])
             frequencies[rows, 0] = hertz[magnitude.argmax(axis=1)]
             frequencies[rows, 1] = np.einsum("hf,f->h", magnitude, hertz) / magnitude.sum(axis=1, dtype=np.float64)
+    frequencies[stops - starts < 8] = np.nan
     return frequencies
 
 

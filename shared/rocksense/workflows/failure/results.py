@@ -72,9 +72,8 @@ class Clock(TypedDict):
 class FailureTraining(_Result):
     result: Literal["failure.training"]
     model: ModelSummary
-    features: list[str]
-    classifier: str
-    hazard_weight: float | None
+    #: The classifiers that vote in the model, each with its features and class weight.
+    chosen: list[str]
     threshold: float
     persistence: int
     clocks: list[Clock]

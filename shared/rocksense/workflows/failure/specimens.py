@@ -71,8 +71,9 @@ def read_specimens(
 def as_specimens(
     specimens: SpecimensLike, options: RecordingOptions | None, load_options: LoadLogOptions | None
 ) -> list[SpecimenInput]:
-    is_path = isinstance(specimens, str | os.PathLike)
-    listed = read_specimens(specimens, options, load_options) if is_path else list(specimens)  # type: ignore[arg-type]
+    if isinstance(specimens, str | os.PathLike):
+        specimens = read_specimens(specimens, options, load_options)
+    listed = list(specimens)
     if not listed:
         raise InputError("There are no specimens.", code="too_few_specimens")
     if len(listed) > MAX_SPECIMENS:

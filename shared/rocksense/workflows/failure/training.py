@@ -80,8 +80,8 @@ def train(
     from rocksense.science.failure import training
 
     trained = training.train(labelled, settings, partial(runner.progress, "Training"))
-    predictor, choice = trained.predictor, trained.choice
-    kept = {"training": asdict(settings), "features": asdict(features), "choice": asdict(choice)}
+    predictor = trained.predictor
+    kept = {"training": asdict(settings), "features": asdict(features), "chosen": trained.chosen}
     file = build(predictor, trained.baselines, measure, signal, kept, trained.validation, files, _simulated(tests))
     if silent := sum(int((~each.audible).sum()) for each in labelled):
         notes.append(f"{silent:,} windows of digital silence or a dead channel are scored, but were not learnt from.")
@@ -92,9 +92,7 @@ def train(
         settings=_stated(given, training=settings, features=features),
         notes=notes + model_notes(load(file)),
         model=file.summary(),
-        features=list(choice.features),
-        classifier=choice.classifier,
-        hazard_weight=choice.hazard_weight,
+        chosen=trained.chosen,
         threshold=predictor.threshold,
         persistence=predictor.persistence,
         clocks=clocks,
@@ -113,8 +111,8 @@ def evaluate(
 ) -> FailureEvaluation:
     """Score a model, beside the baselines that were trained with it, on every window of these specimens."""
     loaded, given = load(read_model(model, "failure")), as_specimens(specimens, options, load_options)
-    for each in given:
-        loaded.require(Signal.of(each.recording.recording), each.recording.recording.name)
+    for sound in (each.recording.recording for each in given):
+        loaded.require(Signal.of(sound), sound.name)
     settings, predictor = loaded.settings, loaded.predictor
     tests, _ = read_tests(
         given, replace(loaded.measure, classic=True, hit_threshold_db=settings.hit_threshold_db), runner

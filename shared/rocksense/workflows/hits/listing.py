@@ -66,7 +66,7 @@ def _stored(hits: Hits, threshold_db: float) -> dict[str, Floats]:
 
 def _listed(column: Floats, kind: type = float) -> list[Any]:
     known = np.isfinite(column)
-    cells = np.where(known, column, 0).astype(kind)
+    cells: Any = np.where(known, column, 0).astype(kind)
     listed: list[Any] = cells.tolist() if known.all() else np.where(known, cells, cast(Any, None)).tolist()
     return listed
 
