@@ -5,6 +5,7 @@ Each source yields None while it waits, so that its reader can notice a stall or
 
 import io
 import queue
+import re
 import struct
 import threading
 import time
@@ -31,6 +32,8 @@ _HEADER_BYTES = 2**16
 _READ_BYTES, _READS_HELD = 2**18, 16
 #: A program that writes a WAV to a pipe cannot know its length, and states none, or one of about 2 GiB or more.
 _LEAST_PLACEHOLDER = 0x7F000000
+#: A chunk that follows the samples has a name, and a size under 16 MiB.
+_TRAILER = re.compile(rb"\0?[A-Za-z_][ -~]{3}...\0", re.DOTALL)
 
 
 def _head(path: Path) -> bytes:
@@ -163,15 +166,13 @@ def follow_pipe(pipe: BinaryIO, options: RecordingOptions, speed: float | None) 
             segment = replace(sound.segments[0], start_s=done / sound.sample_rate_hz)
             yield from pieces_of(replace(sound, segments=(segment,)), speed)
             held, done = held[length:], done + sound.samples
-        elif claimed is not None and claimed - done * frame_bytes < frame_bytes and len(held) >= 5:
-            if all(32 <= letter < 127 for letter in held.removeprefix(b"\0")[:4]):
-                for _ in arrivals:  # The chunks that follow the samples.
-                    yield None
+        elif claimed is not None and claimed - done * frame_bytes < frame_bytes and len(held) > 8:
+            if _TRAILER.match(held):
+                yield from (None for _ in arrivals)
                 return
-            claimed = None  # The header was of a file that has grown since.
-            continue
-        else:
-            yield None
-        if (more := next(arrivals, None)) is None:
+            claimed = None  # The header is that of a file which has grown since.
+        elif (more := next(arrivals, None)) is None:
             return
-        held += more
+        else:
+            held += more
+            yield None
