@@ -1,4 +1,4 @@
 from rocksense.backend.service import Service
-from rocksense.services.ingest import files, previews, specimens, uploads
+from rocksense.services.ingest import files, pairings, previews, specimens, uploads, waveforms
 
-SERVICE = Service.of("ingest", files, uploads, specimens, previews)
+SERVICE = Service.of("ingest", files, uploads, specimens, previews, pairings, waveforms)
