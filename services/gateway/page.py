@@ -17,6 +17,7 @@ _POLICY = (
     "style-src 'self' 'unsafe-inline'",  # The component library writes its theme into a style element.
     "img-src 'self' blob: data:",
     "media-src blob:",
+    "worker-src blob:",  # A large workbook is compressed off the main thread.
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",

@@ -13,7 +13,7 @@ export default defineConfig(({ command }) => ({
     reportCompressedSize: false,
     chunkSizeWarningLimit: 900,
     // The icons are thousands of modules behind one index. This reads only those in use.
-    rolldownOptions: { experimental: { lazyBarrel: true } },
+    rolldownOptions: { experimental: { lazyBarrel: true }, checks: { largeBarrelModules: false } },
   },
   server: { proxy: { "/v1": server, "/healthz": server } },
 }));

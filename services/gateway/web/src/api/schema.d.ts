@@ -446,6 +446,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/pairings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pair Uploaded Files
+         * @description Propose specimens, by a SPECIMENS table among the files or else by the files' names. Nothing is saved.
+         */
+        post: operations["pair_uploaded_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/specimens/{specimen_id}/recording": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Describe Specimen Recording
+         * @description What the recording's header says.
+         */
+        get: operations["describe_specimen_recording"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/specimens/{specimen_id}/load": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Specimen Load */
+        get: operations["get_specimen_load"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/specimens/{specimen_id}/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Specimen Overview
+         * @description Whether the waveform can be drawn yet. The first to ask starts one job, which only fills the feature cache.
+         */
+        get: operations["get_specimen_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/specimens/{specimen_id}/waveform": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Specimen Waveform
+         * @description Any stretch of the waveform, with its hits. It answers 409 until `overview` says that it is drawable.
+         */
+        get: operations["get_specimen_waveform"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/failure/trainings": {
         parameters: {
             query?: never;
@@ -788,6 +885,280 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/failure/streams": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Failure Streams
+         * @description `closed` includes the streams that are saved.
+         */
+        get: operations["list_failure_streams"];
+        put?: never;
+        /**
+         * Open Failure Stream
+         * @description Open a stream whose blocks are answered with failure probabilities and alarms.
+         */
+        post: operations["open_failure_stream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/streams/{stream_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Failure Stream */
+        get: operations["get_failure_stream"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/streams/{stream_id}/blocks/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Send Failure Block
+         * @description Score a block and store it. Sending it again gives the same answer, and changes nothing.
+         *
+         *     Samples are little-endian and interleaved. A hit is a float64 time in seconds; three uint32, which are its
+         *     channel from 0, its samples before the trigger, and its length; and then its samples. Send a block at least
+         *     once a second, and an empty one if there are no hits.
+         */
+        put: operations["send_failure_block"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/streams/{stream_id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Watch Failure Stream
+         * @description Server-sent events, each named as its data's `type`. If the reply ends before `end`, connect again.
+         */
+        get: operations["watch_failure_stream"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/streams/{stream_id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close Failure Stream
+         * @description Take no more blocks. The job `stream.job_id` then makes the stream a file, like any upload.
+         */
+        post: operations["close_failure_stream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/replays": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replay Failure Recording
+         * @description Open a stream that the server feeds from an uploaded recording. It closes at the recording's end.
+         */
+        post: operations["replay_failure_recording"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/alarms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Alarms */
+        get: operations["list_alarms"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/alarms/{alarm_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Alarm */
+        get: operations["get_alarm"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failure/alarms/{alarm_id}/acknowledge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Acknowledge Alarm
+         * @description Record that this key's holder has seen the alarm. The first acknowledgement stands.
+         */
+        post: operations["acknowledge_alarm"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Webhooks */
+        get: operations["list_webhooks"];
+        put?: never;
+        /** Create Webhook */
+        post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/{webhook_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Webhook
+         * @description Its deliveries go with it.
+         */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/{webhook_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Webhook
+         * @description Queue a message of the type `test`.
+         */
+        post: operations["try_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/{webhook_id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Deliveries */
+        get: operations["list_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/webhooks/deliveries/{delivery_id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry Delivery
+         * @description Start again on a message that was given up.
+         */
+        post: operations["retry_delivery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/liability/grades": {
         parameters: {
             query?: never;
@@ -1053,6 +1424,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/crack/stages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find Crack Stages
+         * @description Find the four stages of a load curve, without any sound.
+         */
+        post: operations["find_crack_stages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/crack/events": {
         parameters: {
             query?: never;
@@ -1234,6 +1625,131 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/crack/streams": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Crack Streams
+         * @description `closed` includes the streams that are saved.
+         */
+        get: operations["list_crack_streams"];
+        put?: never;
+        /**
+         * Open Crack Stream
+         * @description Open a stream whose blocks are answered with each event's type and the running share of shear.
+         */
+        post: operations["open_crack_stream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/crack/streams/{stream_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Crack Stream */
+        get: operations["get_crack_stream"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/crack/streams/{stream_id}/blocks/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Send Crack Block
+         * @description Score a block and store it. Sending it again gives the same answer, and changes nothing.
+         *
+         *     Samples are little-endian and interleaved. A hit is a float64 time in seconds; three uint32, which are its
+         *     channel from 0, its samples before the trigger, and its length; and then its samples. Send a block at least
+         *     once a second, and an empty one if there are no hits.
+         */
+        put: operations["send_crack_block"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/crack/streams/{stream_id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Watch Crack Stream
+         * @description Server-sent events, each named as its data's `type`. If the reply ends before `end`, connect again.
+         */
+        get: operations["watch_crack_stream"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/crack/streams/{stream_id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close Crack Stream
+         * @description Take no more blocks. The job `stream.job_id` then makes the stream a file, like any upload.
+         */
+        post: operations["close_crack_stream"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/crack/replays": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replay Crack Recording
+         * @description Open a stream that the server feeds from an uploaded recording. It closes at the recording's end.
+         */
+        post: operations["replay_crack_recording"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -1280,6 +1796,14 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Acknowledgement */
+        Acknowledgement: {
+            /**
+             * Note
+             * @example Loading stopped.
+             */
+            note?: string | null;
+        };
         /**
          * Alarm
          * @description The probability was over the threshold from ``start_s`` to ``end_s``, and had persisted enough at ``time_s``.
@@ -1311,6 +1835,18 @@ export interface components {
              * @description Hazardous windows or hits in a row for an alarm.
              */
             persistence?: number | null;
+        };
+        /**
+         * AlarmUpdate
+         * @description The event `alarm`: one was raised, or acknowledged.
+         */
+        AlarmUpdate: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "alarm";
+            alarm: components["schemas"]["StreamAlarm"];
         };
         /**
          * BValue
@@ -1453,6 +1989,47 @@ export interface components {
             /** Model Id */
             model_id: string;
         };
+        /**
+         * BlockAnswer
+         * @description The reply to a block, and the event `block`. `number` is null for what was still open when the stream closed.
+         *
+         *     `alarms` are those that this block raised. `state` is `alarm` while any is unacknowledged, and otherwise `signal`.
+         */
+        BlockAnswer: {
+            /** End S */
+            end_s: number;
+            /**
+             * Signal
+             * @enum {string}
+             */
+            signal: "no_data" | "safe" | "warning" | "alarm" | "listening";
+            /** Flags */
+            flags: string[];
+            /** Probability */
+            probability: number | null;
+            /** Running Share */
+            running_share: number | null;
+            gap: components["schemas"]["Gap"] | null;
+            /** Windows */
+            windows: components["schemas"]["WindowAnswer"][];
+            /** Events */
+            events: components["schemas"]["LiveEvent"][];
+            continued: components["schemas"]["Alarm"] | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "block";
+            /** Number */
+            number: number | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "no_data" | "safe" | "warning" | "alarm" | "listening";
+            /** Alarms */
+            alarms: components["schemas"]["RaisedAlarm"][];
+        };
         /** Bound */
         Bound: {
             /** Above */
@@ -1498,6 +2075,15 @@ export interface components {
             silent_share: number | null;
             /** Not Finite Samples */
             not_finite_samples: number | null;
+        };
+        /** ChannelHeader */
+        ChannelHeader: {
+            /** Name */
+            name: string;
+            /** Unit */
+            unit: string;
+            /** Calibrated */
+            calibrated: boolean;
         };
         /**
          * ClipError
@@ -1665,6 +2251,11 @@ export interface components {
              * @description For specimens that give none: 0 if recorder and machine started together.
              */
             clock_offset_s?: number | null;
+        };
+        /** Closing */
+        Closing: {
+            stream: components["schemas"]["Stream"];
+            last: components["schemas"]["BlockAnswer"];
         };
         /**
          * Coefficient
@@ -2058,6 +2649,102 @@ export interface components {
             events?: components["schemas"]["EventSettings"];
             story?: components["schemas"]["StorySettings"];
         };
+        /** CrackReplayRequest */
+        CrackReplayRequest: {
+            recording: components["schemas"]["RecordingRef"];
+            /**
+             * Speed
+             * @description 1 is real time.
+             * @default 1
+             */
+            speed?: number;
+            /** Name */
+            name?: string | null;
+            /**
+             * Model Id
+             * @description The default model, if missing.
+             */
+            model_id?: string | null;
+            settings?: components["schemas"]["ListenSettings"];
+        };
+        /** CrackStages */
+        CrackStages: {
+            /** Simulated */
+            simulated: boolean;
+            /** Inputs */
+            inputs: components["schemas"]["InputSummary"][];
+            /** Settings */
+            settings: {
+                [key: string]: unknown;
+            };
+            /** Notes */
+            notes: string[];
+            /**
+             * Result
+             * @constant
+             */
+            result: "crack.stages";
+            /** Stages */
+            stages: components["schemas"]["CurveStage"][];
+            curve: components["schemas"]["StagedCurve"];
+        };
+        /** CrackStagesRequest */
+        CrackStagesRequest: {
+            load_log: components["schemas"]["LoadLogRef"];
+        };
+        /** CrackStreamRequest */
+        CrackStreamRequest: {
+            /** Name */
+            name?: string | null;
+            /**
+             * Model Id
+             * @description The default model, if missing.
+             */
+            model_id?: string | null;
+            /**
+             * Kind
+             * @description A continuous stream takes blocks of samples, and a triggered one blocks of hits.
+             * @default continuous
+             * @enum {string}
+             */
+            kind?: "continuous" | "triggered";
+            /**
+             * Sample Rate Hz
+             * @example 1000000
+             */
+            sample_rate_hz: number;
+            /**
+             * Channels
+             * @description How many, with samples as shares of full scale, as in a WAV. Or each one described.
+             * @example 2
+             */
+            channels: number | components["schemas"]["StreamChannel"][];
+            /**
+             * Sample Type
+             * @default int16
+             * @enum {string}
+             */
+            sample_type?: "int16" | "int32" | "float32" | "float64";
+            /**
+             * Gain Db
+             * @description Between sensor and recorder. With this or `full_scale_v`, samples become volts at the sensor.
+             */
+            gain_db?: number | null;
+            /** Full Scale V */
+            full_scale_v?: number | null;
+            /**
+             * Simulated
+             * @default false
+             */
+            simulated?: boolean;
+            /**
+             * Close After S
+             * @description The server closes the stream, and keeps its recording, once no block has come for this long.
+             * @default 3600
+             */
+            close_after_s?: number;
+            settings?: components["schemas"]["ListenSettings"];
+        };
         /**
          * CrackTraining
          * @description Each of ``clips`` is judged by the fold that held it out.
@@ -2177,6 +2864,66 @@ export interface components {
             /** Load Zero */
             load_zero: number;
             plot: components["schemas"]["Plot"];
+        };
+        /**
+         * CurveStage
+         * @description ``end_s`` is None where the log's time has no unit.
+         */
+        CurveStage: {
+            /** Stage */
+            stage: string;
+            /** End S */
+            end_s: number | null;
+            /** End Load */
+            end_load: number;
+            /** End Share Of Peak */
+            end_share_of_peak: number;
+            /** End Displacement */
+            end_displacement: number | null;
+        };
+        /** Delivery */
+        Delivery: {
+            /**
+             * Id
+             * @description Also the message's `webhook-id`, which is the same in every attempt.
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            id: string;
+            /**
+             * Webhook Id
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            webhook_id: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "alarm.raised" | "alarm.acknowledged" | "test";
+            /** Payload */
+            payload: {
+                [key: string]: unknown;
+            };
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "delivered" | "given_up";
+            /** Attempts */
+            attempts: number;
+            /** Last Error */
+            last_error: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            /** Finished At */
+            finished_at: string | null;
         };
         /**
          * Description
@@ -2497,6 +3244,77 @@ export interface components {
             model_id?: string | null;
             alarms?: components["schemas"]["AlarmSettings"];
         };
+        /** FailureReplayRequest */
+        FailureReplayRequest: {
+            recording: components["schemas"]["RecordingRef"];
+            /**
+             * Speed
+             * @description 1 is real time.
+             * @default 1
+             */
+            speed?: number;
+            /** Name */
+            name?: string | null;
+            /**
+             * Model Id
+             * @description The default model, if missing.
+             */
+            model_id?: string | null;
+            settings?: components["schemas"]["AlarmSettings"];
+        };
+        /** FailureStreamRequest */
+        FailureStreamRequest: {
+            /** Name */
+            name?: string | null;
+            /**
+             * Model Id
+             * @description The default model, if missing.
+             */
+            model_id?: string | null;
+            /**
+             * Kind
+             * @description A continuous stream takes blocks of samples, and a triggered one blocks of hits.
+             * @default continuous
+             * @enum {string}
+             */
+            kind?: "continuous" | "triggered";
+            /**
+             * Sample Rate Hz
+             * @example 1000000
+             */
+            sample_rate_hz: number;
+            /**
+             * Channels
+             * @description How many, with samples as shares of full scale, as in a WAV. Or each one described.
+             * @example 2
+             */
+            channels: number | components["schemas"]["StreamChannel"][];
+            /**
+             * Sample Type
+             * @default int16
+             * @enum {string}
+             */
+            sample_type?: "int16" | "int32" | "float32" | "float64";
+            /**
+             * Gain Db
+             * @description Between sensor and recorder. With this or `full_scale_v`, samples become volts at the sensor.
+             */
+            gain_db?: number | null;
+            /** Full Scale V */
+            full_scale_v?: number | null;
+            /**
+             * Simulated
+             * @default false
+             */
+            simulated?: boolean;
+            /**
+             * Close After S
+             * @description The server closes the stream, and keeps its recording, once no block has come for this long.
+             * @default 3600
+             */
+            close_after_s?: number;
+            settings?: components["schemas"]["AlarmSettings"];
+        };
         /** FailureTraining */
         FailureTraining: {
             /** Simulated */
@@ -2515,12 +3333,8 @@ export interface components {
              */
             result: "failure.training";
             model: components["schemas"]["ModelSummary"];
-            /** Features */
-            features: string[];
-            /** Classifier */
-            classifier: string;
-            /** Hazard Weight */
-            hazard_weight: number | null;
+            /** Chosen */
+            chosen: string[];
             /** Threshold */
             threshold: number;
             /** Persistence */
@@ -2651,14 +3465,22 @@ export interface components {
             fold: number;
             /** Specimens */
             specimens: string[];
-            /** Features */
-            features: string[];
-            /** Classifier */
-            classifier: string;
-            /** Hazard Weight */
-            hazard_weight: number | null;
+            /** Chosen */
+            chosen: string[];
             /** Threshold */
             threshold: number;
+        };
+        /**
+         * Gap
+         * @description Nothing is known of the time from ``start_s`` to ``end_s``.
+         */
+        Gap: {
+            /** Start S */
+            start_s: number;
+            /** End S */
+            end_s: number;
+            /** Missing Blocks */
+            missing_blocks: number;
         };
         /** GradeCounts */
         GradeCounts: {
@@ -2893,6 +3715,20 @@ export interface components {
             hits: components["schemas"]["Hit"][];
             /** B Values */
             b_values: components["schemas"]["BValue"][];
+        };
+        /**
+         * HitMarks
+         * @description ``count`` hits are in view. Where that is more than the points, only each bucket's loudest is listed.
+         */
+        HitMarks: {
+            /** Count */
+            count: number;
+            /** Time S */
+            time_s: number[];
+            /** Amplitude Db */
+            amplitude_db: number[];
+            /** Threshold Db */
+            threshold_db: number | null;
         };
         /**
          * HitSettings
@@ -3235,7 +4071,7 @@ export interface components {
         };
         /**
          * Line
-         * @description The bands' mean probabilities against their mean stress states.
+         * @description The bands' mean probabilities against their stress states, evenly spaced as in the paper.
          */
         Line: {
             /** Slope */
@@ -3244,6 +4080,88 @@ export interface components {
             intercept: number;
             /** Correlation */
             correlation: number | null;
+        };
+        /**
+         * ListenSettings
+         * @description Events and shares. They mean what they do in `crack predict`.
+         */
+        ListenSettings: {
+            /**
+             * Margin Db
+             * @description Least rise above the noise.
+             * @default 4
+             */
+            margin_db?: number;
+            /**
+             * Coincidence Ms
+             * @description Hits this close on other channels are one.
+             * @default 0.1
+             */
+            coincidence_ms?: number;
+            /**
+             * Uncertain Within
+             * @description This close to 0.5 is uncertain.
+             * @default 0.15
+             */
+            uncertain_within?: number;
+            /**
+             * Running Events
+             * @description Events in the running share.
+             * @default 20
+             */
+            running_events?: number;
+        };
+        /**
+         * LiveEvent
+         * @description ``running_share`` is that of the other label (shear), and None for an uncertain or unfamiliar event.
+         */
+        LiveEvent: {
+            /** Time S */
+            time_s: number;
+            /** Start S */
+            start_s: number;
+            /** Channel */
+            channel: string;
+            /** Peak Db */
+            peak_db: number;
+            /** Clipped */
+            clipped: boolean;
+            /** Overlapping */
+            overlapping: boolean;
+            /** Padded */
+            padded: boolean;
+            /** Label */
+            label: string;
+            /** Probability */
+            probability: number;
+            /** Uncertain */
+            uncertain: boolean;
+            /** Unfamiliar */
+            unfamiliar: boolean;
+            /** Novelty */
+            novelty: number;
+            /** Running Share */
+            running_share: number | null;
+        };
+        /**
+         * LoadCourse
+         * @description On the log's own clock, thinned to 20,000 points with its peaks kept. ``stress_state`` is load over peak load.
+         */
+        LoadCourse: {
+            /** Simulated */
+            simulated: boolean;
+            /** Unit */
+            unit: string | null;
+            /** Shares Clock */
+            shares_clock: boolean;
+            /** Time S */
+            time_s: number[];
+            /** Load */
+            load: number[];
+            /** Stress State */
+            stress_state: number[];
+            /** Notes */
+            notes: string[];
         };
         /**
          * LoadCurve
@@ -3498,6 +4416,30 @@ export interface components {
              */
             secret: string;
         };
+        /** NewWebhook */
+        NewWebhook: {
+            /**
+             * Id
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Url */
+            url: string;
+            /** Attempts */
+            attempts: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Secret
+             * @description Signs each message. It is shown only now.
+             */
+            secret: string;
+        };
         /**
          * Operation
          * @description One endless false alarm is a low rate, so ``false_alarm_share`` gives the share of safe loading under alarm.
@@ -3534,10 +4476,44 @@ export interface components {
             /** Header Row */
             header_row: number | null;
         };
+        /** OverviewMade */
+        OverviewMade: {
+            /**
+             * Result
+             * @constant
+             */
+            result: "recording.overview";
+            /** Simulated */
+            simulated: boolean;
+            /** Inputs */
+            inputs: components["schemas"]["InputSummary"][];
+            /** Hits */
+            hits: number;
+        };
+        /** OverviewState */
+        OverviewState: {
+            /**
+             * Drawable
+             * @description The waveform can be asked for. Its hits may come later.
+             */
+            drawable: boolean;
+            /** @description What makes the overview and finds the hits, until both are there. */
+            job: components["schemas"]["Job"] | null;
+        };
         /** Page[CrackLabel] */
         Page_CrackLabel_: {
             /** Items */
             items: components["schemas"]["CrackLabel"][];
+            /**
+             * Next
+             * @description Pass this as `after` for the next page. Null on the last page.
+             */
+            next: number | null;
+        };
+        /** Page[Delivery] */
+        Page_Delivery_: {
+            /** Items */
+            items: components["schemas"]["Delivery"][];
             /**
              * Next
              * @description Pass this as `after` for the next page. Null on the last page.
@@ -3613,6 +4589,68 @@ export interface components {
              * @description Pass this as `after` for the next page. Null on the last page.
              */
             next: number | null;
+        };
+        /** Page[StreamAlarm] */
+        Page_StreamAlarm_: {
+            /** Items */
+            items: components["schemas"]["StreamAlarm"][];
+            /**
+             * Next
+             * @description Pass this as `after` for the next page. Null on the last page.
+             */
+            next: number | null;
+        };
+        /** Page[Stream] */
+        Page_Stream_: {
+            /** Items */
+            items: components["schemas"]["Stream"][];
+            /**
+             * Next
+             * @description Pass this as `after` for the next page. Null on the last page.
+             */
+            next: number | null;
+        };
+        /** Page[Webhook] */
+        Page_Webhook_: {
+            /** Items */
+            items: components["schemas"]["Webhook"][];
+            /**
+             * Next
+             * @description Pass this as `after` for the next page. Null on the last page.
+             */
+            next: number | null;
+        };
+        /** PairedFiles */
+        PairedFiles: {
+            /** Name */
+            name: string;
+            /** Recording Ids */
+            recording_ids: string[];
+            /** Load Log Id */
+            load_log_id: string | null;
+            /** From Table */
+            from_table: boolean;
+            /** Clock Offset S */
+            clock_offset_s: number | null;
+            /** End S */
+            end_s: number | null;
+        };
+        /** Pairing */
+        Pairing: {
+            /** Specimens */
+            specimens: components["schemas"]["PairedFiles"][];
+            /** Unused Ids */
+            unused_ids: string[];
+            /**
+             * Errors
+             * @description What is wrong with rows of a SPECIMENS table. Their files are paired by name.
+             */
+            errors: string[];
+        };
+        /** PairingRequest */
+        PairingRequest: {
+            /** File Ids */
+            file_ids: string[];
         };
         /**
          * PaperScores
@@ -3817,6 +4855,21 @@ export interface components {
             /** Agreement */
             agreement: number | null;
         };
+        /** RaisedAlarm */
+        RaisedAlarm: {
+            /** Time S */
+            time_s: number;
+            /** Start S */
+            start_s: number;
+            /** End S */
+            end_s: number;
+            /** Highest Probability */
+            highest_probability: number;
+            /** Flags */
+            flags: string[];
+            /** Id */
+            id: string;
+        };
         /**
          * RecallCost
          * @description What the threshold that gives this hazard recall before the peak does on the held-out probabilities.
@@ -3840,6 +4893,29 @@ export interface components {
             threshold: number;
             /** Safe Recall */
             safe_recall: number;
+        };
+        /**
+         * RecordingHeader
+         * @description ``end_s`` is the end of the last sample, or the time of the last hit.
+         */
+        RecordingHeader: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "continuous" | "triggered" | "hits";
+            /** Simulated */
+            simulated: boolean;
+            /** Sample Rate Hz */
+            sample_rate_hz: number | null;
+            /** Channels */
+            channels: components["schemas"]["ChannelHeader"][];
+            /** Start S */
+            start_s: number;
+            /** End S */
+            end_s: number;
+            /** Notes */
+            notes: string[];
         };
         /**
          * RecordingOptions
@@ -3930,6 +5006,16 @@ export interface components {
             stress_state: number[];
             /** Probability */
             probability: number[];
+        };
+        /** Replaying */
+        Replaying: {
+            recording: components["schemas"]["RecordingRef"];
+            /**
+             * Speed
+             * @description 1 is real time.
+             * @default 1
+             */
+            speed?: number;
         };
         /** ResultPage */
         ResultPage: {
@@ -4062,6 +5148,21 @@ export interface components {
             sample_rate_hz: number;
             /** Model Id */
             model_id?: string | null;
+        };
+        /**
+         * SavedStream
+         * @description ``file_id`` is None for a stream that took no samples.
+         */
+        SavedStream: {
+            /**
+             * Result
+             * @constant
+             */
+            result: "stream.file";
+            /** Stream Id */
+            stream_id: string;
+            /** File Id */
+            file_id: string | null;
         };
         /** Schedule */
         Schedule: {
@@ -4517,6 +5618,27 @@ export interface components {
             /** End S */
             end_s: number;
         };
+        /**
+         * StagedCurve
+         * @description Load against ``quantity``, thinned for drawing. ``stage_ends`` indexes its points.
+         */
+        StagedCurve: {
+            /**
+             * Quantity
+             * @enum {string}
+             */
+            quantity: "displacement" | "time";
+            /** Along */
+            along: number[];
+            /** Along Unit */
+            along_unit: string | null;
+            /** Load */
+            load: number[];
+            /** Load Unit */
+            load_unit: string | null;
+            /** Stage Ends */
+            stage_ends: number[];
+        };
         /** StandardTable */
         StandardTable: {
             /** Result */
@@ -4623,17 +5745,237 @@ export interface components {
              */
             threshold_db?: number | null;
         };
+        /** Stream */
+        Stream: {
+            /**
+             * Id
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            id: string;
+            /**
+             * Task
+             * @enum {string}
+             */
+            task: "failure" | "crack";
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @description A closed stream takes no more blocks. Once it is saved, `file_id` names its recording.
+             * @enum {string}
+             */
+            status: "open" | "closed" | "saved";
+            /**
+             * State
+             * @description What to show: `alarm` while any is unacknowledged, and otherwise `signal`.
+             * @enum {string}
+             */
+            state: "no_data" | "safe" | "warning" | "alarm" | "listening";
+            /**
+             * Signal
+             * @description The state of the signal itself at this moment.
+             * @enum {string}
+             */
+            signal: "no_data" | "safe" | "warning" | "alarm" | "listening";
+            /**
+             * Flags
+             * @description What is amiss: `stalled`, `gap`, or the flags of the latest window.
+             */
+            flags: string[];
+            /**
+             * Probability
+             * @description Of the latest window or event.
+             */
+            probability: number | null;
+            /**
+             * Running Share
+             * @description Of `other_label`, among the latest events.
+             */
+            running_share: number | null;
+            /**
+             * End S
+             * @description How far the signal has come, on the stream's clock.
+             */
+            end_s: number;
+            /** Alarms */
+            alarms: number;
+            /** Unacknowledged */
+            unacknowledged: number;
+            /** Gaps */
+            gaps: number;
+            /** Next Block */
+            next_block: number;
+            /**
+             * Last Event
+             * @description Pass this as `after` to watch from now on.
+             */
+            last_event: number;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "continuous" | "triggered";
+            /** Sample Rate Hz */
+            sample_rate_hz: number;
+            /**
+             * Sample Type
+             * @enum {string}
+             */
+            sample_type: "int16" | "int32" | "float32" | "float64";
+            /** Channels */
+            channels: components["schemas"]["StreamChannel"][];
+            model: components["schemas"]["ModelSummary"];
+            /** Settings */
+            settings: {
+                [key: string]: unknown;
+            };
+            /** Threshold */
+            threshold: number | null;
+            /** Persistence */
+            persistence: number | null;
+            /** Positive Label */
+            positive_label: string | null;
+            /** Other Label */
+            other_label: string | null;
+            /** Simulated */
+            simulated: boolean;
+            /** Notes */
+            notes: string[];
+            replay: components["schemas"]["Replaying"] | null;
+            /**
+             * Error
+             * @description Why the server closed the stream, if it did so early.
+             */
+            error: string | null;
+            /**
+             * Job Id
+             * @description The job that makes a closed stream a file.
+             */
+            job_id: string | null;
+            /**
+             * File Id
+             * @description The recording. A stream that took no samples has none.
+             */
+            file_id: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Heard At */
+            heard_at: string | null;
+            /** Closed At */
+            closed_at: string | null;
+        };
+        /**
+         * StreamAlarm
+         * @description The probability was over the threshold from `start_s` to `end_s`, and had persisted enough at `time_s`.
+         */
+        StreamAlarm: {
+            /**
+             * Id
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            id: string;
+            /**
+             * Stream Id
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            stream_id: string;
+            /** Stream Name */
+            stream_name: string;
+            /** Simulated */
+            simulated: boolean;
+            /** Time S */
+            time_s: number;
+            /** Start S */
+            start_s: number;
+            /** End S */
+            end_s: number;
+            /** Highest Probability */
+            highest_probability: number;
+            /** Flags */
+            flags: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Acknowledged At */
+            acknowledged_at: string | null;
+            /**
+             * Acknowledged By
+             * @description The name of the key that acknowledged it.
+             */
+            acknowledged_by: string | null;
+            /** Acknowledged Key Id */
+            acknowledged_key_id: string | null;
+            /** Note */
+            note: string | null;
+        };
+        /** StreamChannel */
+        StreamChannel: {
+            /**
+             * Name
+             * @example aD8-1
+             */
+            name: string;
+            /**
+             * Unit
+             * @description `V` means volts at the sensor. Any other unit is uncalibrated.
+             * @example V
+             */
+            unit: string;
+            /**
+             * Scale
+             * @description A stored sample times this is in the unit.
+             * @default 1
+             */
+            scale?: number;
+            /**
+             * Clip Level
+             * @description Where the recorder saturates, in the unit.
+             */
+            clip_level?: number | null;
+        };
+        /**
+         * StreamEnd
+         * @description The event `end`: the stream is closed and everything has been sent. Do not reconnect.
+         */
+        StreamEnd: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "end";
+        };
+        /**
+         * StreamUpdate
+         * @description The event `stream`: sent first, whenever the state changes, and every second. It has no id.
+         */
+        StreamUpdate: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "stream";
+            stream: components["schemas"]["Stream"];
+        };
         /**
          * StressBand
-         * @description The held-out probabilities of the windows before the peak whose stress state lies in a band.
+         * @description The held-out probabilities of the windows before the peak in a band of stress.
+         *
+         *     ``stress_state`` is the band's middle, and 0.45 for the lowest.
          */
         StressBand: {
             /** Band */
             band: string;
             /** Windows */
             windows: number;
-            /** Mean Stress State */
-            mean_stress_state: number;
+            /** Stress State */
+            stress_state: number;
             /** Mean */
             mean: number;
             /** P05 */
@@ -4832,6 +6174,63 @@ export interface components {
             name: string;
             /** Bytes */
             bytes: number;
+        };
+        /**
+         * WaveformView
+         * @description Each bucket's middle and extremes, or, if ``exact``, each sample as both. Null marks where there are none.
+         */
+        WaveformView: {
+            /** Start S */
+            start_s: number;
+            /** End S */
+            end_s: number;
+            /** Exact */
+            exact: boolean;
+            /** Time S */
+            time_s: number[];
+            /** Low */
+            low: (number | null)[];
+            /** High */
+            high: (number | null)[];
+            hits: components["schemas"]["HitMarks"] | null;
+        };
+        /** Webhook */
+        Webhook: {
+            /**
+             * Id
+             * @example 5f0c2a9e7b1d4c38a6e4f2b0d9c87a13
+             */
+            id: string;
+            /** Name */
+            name: string;
+            /** Url */
+            url: string;
+            /** Attempts */
+            attempts: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** WebhookRequest */
+        WebhookRequest: {
+            /**
+             * Name
+             * @example aD8-1
+             */
+            name: string;
+            /**
+             * Url
+             * @description An http or https address, which is sent a POST.
+             */
+            url: string;
+            /**
+             * Attempts
+             * @description How often a message is tried before it is given up. The pause doubles from 1 s to 10 minutes.
+             * @default 20
+             */
+            attempts?: number;
         };
         /** WeightTrial */
         WeightTrial: {
@@ -5369,7 +6768,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["UploadedFile"] | components["schemas"]["Inspection"] | components["schemas"]["FailureTraining"] | components["schemas"]["FailureEvaluation"] | components["schemas"]["FailureAnalysis"] | components["schemas"]["FailureAlignment"] | components["schemas"]["Training"] | components["schemas"]["Comparison"] | components["schemas"]["Description"] | components["schemas"]["CrackTraining"] | components["schemas"]["CrackEvaluation"] | components["schemas"]["FailurePrediction"] | components["schemas"]["FailureFeatures"] | components["schemas"]["HitList"] | components["schemas"]["Grades"] | components["schemas"]["CurveIndices"] | components["schemas"]["GroupIndices"] | components["schemas"]["Batch"] | components["schemas"]["CrackPrediction"] | components["schemas"]["CrackEvents"];
+                    "application/json": components["schemas"]["UploadedFile"] | components["schemas"]["Inspection"] | components["schemas"]["OverviewMade"] | components["schemas"]["FailureTraining"] | components["schemas"]["FailureEvaluation"] | components["schemas"]["FailureAnalysis"] | components["schemas"]["FailureAlignment"] | components["schemas"]["Training"] | components["schemas"]["Comparison"] | components["schemas"]["Description"] | components["schemas"]["CrackTraining"] | components["schemas"]["CrackEvaluation"] | components["schemas"]["FailurePrediction"] | components["schemas"]["FailureFeatures"] | components["schemas"]["HitList"] | components["schemas"]["SavedStream"] | components["schemas"]["Grades"] | components["schemas"]["CurveIndices"] | components["schemas"]["GroupIndices"] | components["schemas"]["Batch"] | components["schemas"]["CrackStages"] | components["schemas"]["CrackPrediction"] | components["schemas"]["CrackEvents"];
                     "text/csv": string;
                     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 };
@@ -6446,6 +7845,216 @@ export interface operations {
             };
         };
     };
+    pair_uploaded_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PairingRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pairing"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    describe_specimen_recording: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                specimen_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecordingHeader"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_specimen_load: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                specimen_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadCourse"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_specimen_overview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                specimen_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OverviewState"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_specimen_waveform: {
+        parameters: {
+            query: {
+                /** @description On the recording's clock. */
+                start_s: number;
+                /** @description On the recording's clock. */
+                end_s: number;
+                points?: number;
+                /** @description Its place among the channels, from 1. */
+                channel?: number;
+            };
+            header?: never;
+            path: {
+                specimen_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaveformView"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     train_failure: {
         parameters: {
             query?: never;
@@ -7253,6 +8862,695 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_failure_streams: {
+        parameters: {
+            query?: {
+                status?: ("open" | "closed") | null;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                after?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Stream_"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_failure_stream: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FailureStreamRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_failure_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_failure_block: {
+        parameters: {
+            query?: {
+                /** @description When the block begins: its first sample's number over the rate. Needed after a gap. */
+                start_s?: number | null;
+            };
+            header?: never;
+            path: {
+                stream_id: string;
+                /** @description From 0. A number that is skipped is a gap. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlockAnswer"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    watch_failure_stream: {
+        parameters: {
+            query?: {
+                /** @description Send the events after this one. 0 gives them all. */
+                after?: number;
+            };
+            header?: {
+                /** @description Overrides `after`. */
+                "Last-Event-ID"?: number | null;
+            };
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["StreamUpdate"] | components["schemas"]["BlockAnswer"] | components["schemas"]["AlarmUpdate"] | components["schemas"]["StreamEnd"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_failure_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Closing"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replay_failure_recording: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FailureReplayRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_alarms: {
+        parameters: {
+            query?: {
+                stream_id?: string | null;
+                acknowledged?: boolean | null;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                after?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_StreamAlarm_"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_alarm: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                alarm_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StreamAlarm"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    acknowledge_alarm: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                alarm_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Acknowledgement"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StreamAlarm"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The `next` of the page before. */
+                after?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Webhook_"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewWebhook"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_deliveries: {
+        parameters: {
+            query?: {
+                status?: ("pending" | "delivered" | "given_up") | null;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                after?: number;
+            };
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Delivery_"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry_delivery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                delivery_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
                 };
             };
             /** @description A problem */
@@ -8092,6 +10390,51 @@ export interface operations {
             };
         };
     };
+    find_crack_stages: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CrackStagesRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     find_crack_events: {
         parameters: {
             query?: never;
@@ -8504,6 +10847,314 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LeastSure"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_crack_streams: {
+        parameters: {
+            query?: {
+                status?: ("open" | "closed") | null;
+                limit?: number;
+                /** @description The `next` of the page before. */
+                after?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Stream_"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_crack_stream: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CrackStreamRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_crack_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stream"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_crack_block: {
+        parameters: {
+            query?: {
+                /** @description When the block begins: its first sample's number over the rate. Needed after a gap. */
+                start_s?: number | null;
+            };
+            header?: never;
+            path: {
+                stream_id: string;
+                /** @description From 0. A number that is skipped is a gap. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlockAnswer"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    watch_crack_stream: {
+        parameters: {
+            query?: {
+                /** @description Send the events after this one. 0 gives them all. */
+                after?: number;
+            };
+            header?: {
+                /** @description Overrides `after`. */
+                "Last-Event-ID"?: number | null;
+            };
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["StreamUpdate"] | components["schemas"]["BlockAnswer"] | components["schemas"]["AlarmUpdate"] | components["schemas"]["StreamEnd"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_crack_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Closing"];
+                };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replay_crack_recording: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any text. A retry with it creates nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CrackReplayRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stream"];
                 };
             };
             /** @description A problem */

@@ -18,8 +18,8 @@ export function ReportButton({ job }: { job: Job }) {
   if (!REPORTED.test(job.kind)) return null;
   const save = (language: "en" | "zh") => () =>
     saveReply(
-      api.GET("/v1/jobs/{job_id}/report" as "/v1/jobs/{job_id}/result", {
-        params: { ...ofJob(job.id), query: { language } as never },
+      api.GET("/v1/jobs/{job_id}/report", {
+        params: { ...ofJob(job.id), query: { language } },
         parseAs: "blob",
       }),
       `${stem(job)}-${language}.html`,

@@ -1,0 +1,32 @@
+import { NativeSelect } from "@mantine/core";
+import { $api } from "@/api/client";
+import { useCommonWords } from "@/parts/words";
+import { useWords } from "./words";
+
+/** Nothing, until the server has a liability model of its own. */
+export function ModelChoice({
+  value,
+  onChange,
+}: {
+  value: string | null | undefined;
+  onChange: (id: string | null) => void;
+}) {
+  const [w, common] = [useWords(), useCommonWords()];
+  const models = $api.useQuery("get", "/v1/models", { params: { query: { task: "liability", limit: 1000 } } }).data
+    ?.items;
+  if (!models?.length) return null;
+  const choices = models.map(({ id, name, simulated }) => ({
+    value: id,
+    label: simulated ? `${name} · ${common.simulated}` : name,
+  }));
+  return (
+    <NativeSelect
+      size="xs"
+      maw={240}
+      label={w.model}
+      value={value ?? ""}
+      data={[{ value: "", label: w.defaultModel }, ...choices]}
+      onChange={({ target }) => onChange(target.value || null)}
+    />
+  );
+}

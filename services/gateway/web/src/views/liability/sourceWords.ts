@@ -1,0 +1,56 @@
+import { defineWords } from "@/language";
+
+export const useSourceWords = defineWords({
+  title: ["Mine databases", "矿山数据库"],
+  none: ["No database is connected", "尚未连接数据库"],
+  hint: [
+    "An administrator can connect a PostgreSQL, MySQL, MariaDB or SQLite table of indices, to be graded on request or on a schedule.",
+    "管理员可连接 PostgreSQL、MySQL、MariaDB 或 SQLite 中的指数表，按需或定时判定。",
+  ],
+  add: ["Connect a database", "连接数据库"],
+  edit: ["Change", "修改"],
+  connect: ["Check and save", "检查并保存"],
+  url: ["Database URL", "数据库地址"],
+  urlHint: [
+    "Such as postgresql://reader:password@host/lab. It is stored, and never shown again.",
+    "例如 postgresql://reader:password@host/lab。地址会被保存，且不再显示。",
+  ],
+  keepUrl: ["Leave it empty to keep the present one.", "留空则保持不变。"],
+  database: ["Database", "数据库"],
+  fields: {
+    table: ["Table", "数据表"],
+    key_column: ["Key column", "主键列"],
+    schema_name: ["Schema", "模式"],
+    results_table: ["Also write results to table", "同时将结果写入表"],
+  },
+  resultsUrl: ["URL for the results table, if another", "结果表的数据库地址（如不同）"],
+  mapping: ["Columns and units, only where their names do not say", "列名与单位（仅在无法由列名识别时填写）"],
+  columnOf: (index: string) => [`${index} column`, `${index} 所在列`],
+  unitOf: (index: string) => [`${index} unit`, `${index} 单位`],
+  comma: ["Numbers stored as text have a decimal comma", "以文本存储的数字使用逗号作小数点"],
+  every: ["Grade changes every (minutes)", "定时判定变更的间隔（分钟）"],
+  schedule: ["Schedule", "定时"],
+  scheduleOf: (minutes: string | null) =>
+    minutes ? [`Every ${minutes} min`, `每 ${minutes} 分钟`] : ["On request", "按需"],
+  gradeAll: ["Grade all rows", "判定全部行"],
+  gradeChanged: ["Grade new and changed rows", "判定新增和变更的行"],
+  removing: (name: string) => [
+    `Remove “${name}”, its credentials and the results kept here? Rulings and the mine's own tables stay.`,
+    `是否删除“${name}”、其连接凭据及保存在此的结果？裁定记录和矿山数据库中的表不受影响。`,
+  ],
+  batches: ["Batches", "批次"],
+  noBatches: ["Nothing has been graded from this database yet", "尚未对此数据库进行判定"],
+  started: ["Started", "开始时间"],
+  counts: {
+    stored: ["Graded", "已判定"],
+    unchanged: ["Unchanged", "未变更"],
+    bad: ["Bad", "有误"],
+    without_key: ["Without a key", "缺少主键"],
+  },
+  newest: ["Each row's newest result", "各行的最新结果"],
+  ofBatch: ["Results of this batch", "本批次的结果"],
+  key: ["Key", "主键"],
+  exportAll: ["All rows", "全部行"],
+  toSource: ["Open the database's page", "打开该数据库的页面"],
+  faults: ["Rows that could not be graded", "无法判定的行"],
+});
