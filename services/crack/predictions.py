@@ -1,4 +1,4 @@
-"""Jobs on whole recordings: finding their events, and judging them."""
+"""Jobs on whole recordings: finding their events and stages, and judging them."""
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -11,7 +11,7 @@ from rocksense.backend.schemas import Body, Job, LoadLogRef, RecordingRef, Sha25
 from rocksense.science.crack.settings import ClipSettings, EventSettings, StorySettings
 from rocksense.services.crack.models import crack_model
 from rocksense.workflows import crack
-from rocksense.workflows.crack.results import CrackEvents, CrackPrediction
+from rocksense.workflows.crack.results import CrackEvents, CrackPrediction, CrackStages
 
 router = APIRouter(prefix="/v1/crack", tags=["Crack type"])
 
@@ -29,6 +29,15 @@ class CrackEventsRequest(Body):
     recording: RecordingRef
     clip: ClipSettings = Field(default_factory=ClipSettings)
     events: EventSettings = Field(default_factory=EventSettings)
+
+
+class CrackStagesRequest(Body):
+    load_log: LoadLogRef
+
+
+@job("crack.stages", "crack")
+def find_stages(run: JobRun, params: CrackStagesRequest) -> CrackStages:
+    return crack.find_stages(stored_file(run.backend, params.load_log.file_id), params.load_log.options)
 
 
 @job("crack.predict", "crack")
@@ -54,6 +63,12 @@ def find_events(run: JobRun, params: CrackEventsRequest) -> CrackEvents:
 def predict_crack(body: CrackPredictionRequest, backend: WithBackend, submit: Submit) -> Job:
     """Give the type of each crack in a recording, their shares by stage, and when shear takes over."""
     return submit(predict, body.model_copy(update={"model_id": choose_model(backend, "crack", body.model_id)}))
+
+
+@router.post("/stages", status_code=202)
+def find_crack_stages(body: CrackStagesRequest, submit: Submit) -> Job:
+    """Find the four stages of a load curve, without any sound."""
+    return submit(find_stages, body)
 
 
 @router.post("/events", status_code=202)

@@ -55,6 +55,14 @@ def test_prediction_gives_the_librarys_story_and_figures(api, job, crack_predict
     assert api.request("GET", f"/v1/jobs/{job['id']}/figures/probability").content.startswith(b"\x89PNG")
 
 
+def test_a_curve_alone_gives_the_stages_of_the_prediction(api, job):
+    prediction = api.result(job["id"])
+    stages = api.post("/v1/crack/stages", {"load_log": job["params"]["load_log"]})
+    ends = [stage["end_s"] + prediction["load_curve"]["clock_offset_s"] for stage in api.result(stages["id"])["stages"]]
+    assert ends == pytest.approx([stage["end_s"] for stage in prediction["stages"][:4]], abs=0.03)
+    assert api.request("GET", f"/v1/jobs/{stages['id']}/figures/stages").content.startswith(b"\x89PNG")
+
+
 def test_the_next_training_uses_relabelled_and_excluded_events(api, clips, training):
     recording = clips[0]["recording"]
     first, second, *_ = api.run("/v1/crack/events", {"recording": recording})["events"]

@@ -143,6 +143,21 @@ def find_events(
     deliver(result, crack_output.show_events, as_json=as_json, export=export, figures=figures)
 
 
+@app.command("stages")
+@with_settings
+def find_stages(
+    load_log: Annotated[Path, typer.Argument(help="The test machine's log.")],
+    options: LoadLogOptions,
+    export: Export = None,
+    figures: Figures = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the four stages of a load curve, without any sound."""
+    from rocksense.workflows.crack import find_stages
+
+    deliver(find_stages(load_log, options), crack_output.show_stages, as_json=as_json, export=export, figures=figures)
+
+
 @app.command("clip")
 @with_settings
 def view_clip(

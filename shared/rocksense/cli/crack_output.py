@@ -9,7 +9,7 @@ from rocksense.cli.output import print_table, say
 
 if TYPE_CHECKING:
     from rocksense.science.scores import Scores
-    from rocksense.workflows.crack.results import ClipView, CrackEvents, CrackPrediction, CrackTraining
+    from rocksense.workflows.crack.results import ClipView, CrackEvents, CrackPrediction, CrackStages, CrackTraining
 
 _MARKS = ("uncertain", "unfamiliar", "clipped", "overlapping", "padded")
 _LEAST_SURE = 5
@@ -91,6 +91,22 @@ def show_events(result: CrackEvents) -> None:
         (
             [f"{event['time_s']:.6f}", f"{event['start_s']:.6f}", event["channel"], event["peak_db"], _marks(event)]
             for event in result["events"]
+        ),
+    )
+
+
+def show_stages(result: CrackStages) -> None:
+    print_table(
+        ["Stage", "Ends at (s)", "Load", "Share of the peak", "Displacement"],
+        (
+            [
+                each["stage"],
+                each["end_s"],
+                each["end_load"],
+                f"{each['end_share_of_peak']:.0%}",
+                each["end_displacement"],
+            ]
+            for each in result["stages"]
         ),
     )
 

@@ -5,10 +5,9 @@ import pytest
 
 from rocksense import InputError, crack, open_recording
 from rocksense.formats.figures import figures_of, render
-from rocksense.formats.load_log import read_load_log, write_load_log
+from rocksense.formats.load_log import write_load_log
 from rocksense.formats.recordings.wav import write_wav
 from rocksense.formats.source import as_source
-from rocksense.science.crack.stages import find_stage_ends
 from rocksense.science.recording import Channel, Segment, TriggeredRecording
 from rocksense.science.simulation import crack_sounds
 from rocksense.science.simulation.crack_sounds import Event
@@ -180,11 +179,10 @@ def test_the_papers_figures_can_be_drawn(crack_training, crack_prediction, short
 
 @pytest.mark.parametrize("name", ["25_u1", "80_u1", "DG1_u1"])
 def test_the_elastic_stage_of_a_real_curve_is_its_steep_straight_middle(field_data, name):
-    log = read_load_log(field_data / "uniaxial-tdms" / f"{name}.tdms")
-    load = log.load.values[: log.load.values.argmax() + 1]
-    rows = np.arange(len(load))
-    first, second, third = find_stage_ends(rows, load, log.displacement.values[rows]).astype(int)
-    slopes = np.diff(load[[0, first, second, third, -1]]) / np.diff([0, first, second, third, len(load)])
-    assert slopes.argmax() == 1
-    assert np.corrcoef(rows[first:second], load[first:second])[0, 1] > 0.995
-    assert 0.25 < load[first] / load[-1] < 0.6 < load[second] / load[-1]
+    result = crack.find_stages(field_data / "uniaxial-tdms" / f"{name}.tdms")
+    load, (first, second, third, peak) = np.array(result["curve"]["load"]), result["curve"]["stage_ends"]
+    edges = [0, first, second, third, peak]
+    assert (np.diff(load[edges]) / np.diff(edges)).argmax() == 1
+    assert np.corrcoef(np.arange(first, second), load[first:second])[0, 1] > 0.995
+    assert 0.25 < result["stages"][0]["end_share_of_peak"] < 0.6 < result["stages"][1]["end_share_of_peak"]
+    assert result["stages"][0]["end_s"] is None

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def figures(result: Mapping[str, Any]) -> Drawings:
+    if result["result"] == "crack.stages":
+        return {"stages": partial(crack_story.staged_curve, result["curve"])}
     curve = result.get("load_curve")
     offered: dict[str, tuple[Any, Callable[[Any, Figure], None]]] = {
         "folds": (result.get("folds"), crack_clips.folds),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -109,29 +110,30 @@ def levels(result: Result, figure: Figure) -> None:
     _backdrop(axes, {**result, "takeover_s": None})
 
 
-def stages(result: Result, figure: Figure) -> None:
+def staged_curve(curve: Result, figure: Figure) -> None:
     """The paper's Figures 17 and 23."""
-    axes, curve = figure.subplots(), result["load_curve"]
-    time, load = np.array(curve["time_s"]), np.array(curve["load"])
-    along, unit = np.array(curve["displacement"] or curve["time_s"]), curve["displacement_unit"] or "unit not stated"
+    axes, along, load = figure.subplots(), curve["along"], curve["load"]
     axes.plot(along, load, color="0.75", linewidth=1)
-    for stage in result["stages"][:4]:
-        moments = np.r_[stage["start_s"], time[(time > stage["start_s"]) & (time < stage["end_s"])], stage["end_s"]]
-        x, y, letter = np.interp(moments, time, along), np.interp(moments, time, load), _LETTERS[stage["stage"]]
-        axes.plot(
-            x,
-            y,
-            linewidth=2,
-            marker="o",
-            markevery=[-1],
-            label=f"{letter}: {stage['stage']}, to {stage['end_s']:.1f} s",
-        )
-        axes.annotate(
-            letter, (x[len(x) // 2], y[len(y) // 2]), xytext=(-10, 8), textcoords="offset points", weight="bold"
-        )
-    moved = "Strain" if unit == "strain" else f"Displacement ({unit})"
-    axes.set(xlabel=moved if curve["displacement"] else "Time (s)", ylabel=_load_label(curve))
-    axes.legend()
+    for (name, letter), (start, end) in zip(_LETTERS.items(), pairwise([0, *curve["stage_ends"]]), strict=False):
+        within, middle = slice(start, end + 1), (start + end) // 2
+        axes.plot(along[within], load[within], linewidth=2, marker="o", markevery=[-1], label=f"{letter}: {name}")
+        axes.annotate(letter, (along[middle], load[middle]), xytext=(-14, 8), textcoords="offset points", weight="bold")
+    unit = curve["along_unit"] or "unit not stated"
+    axes.set(
+        xlabel="Strain" if unit == "strain" else f"{curve['quantity'].capitalize()} ({unit})", ylabel=_load_label(curve)
+    )
+    if curve["stage_ends"]:
+        axes.legend()
+
+
+def stages(result: Result, figure: Figure) -> None:
+    curve = result["load_curve"]
+    ends = np.searchsorted(curve["time_s"][:-1], [stage["end_s"] for stage in result["stages"][:4]]).tolist()
+    if curve["displacement"]:
+        axis = {"quantity": "displacement", "along": curve["displacement"], "along_unit": curve["displacement_unit"]}
+    else:
+        axis = {"quantity": "time", "along": curve["time_s"], "along_unit": "s"}
+    staged_curve({**curve, **axis, "stage_ends": ends}, figure)
 
 
 def stage_shares(result: Result, figure: Figure) -> None:
@@ -160,7 +162,11 @@ def ra_af(result: Result, figure: Figure) -> None:
         xlabel="RA (ms/V)", ylabel="AF (kHz)", title="RA-AF calls those above the line tensile; the marks are ours"
     )
     axes.set(xscale="symlog", yscale="symlog")
-    axes.set(xlim=(0, max(axes.get_xlim()[1], 10)), ylim=(0, max(axes.get_ylim()[1], 10)))
+    if axes.lines:  # Logarithmic wherever there are events, and safe for an RA of zero.
+        points = np.vstack([line.get_xydata() for line in axes.lines])
+        low, high = points.min(axis=0) / 2, points.max(axis=0) * 2 + 1
+        axes.set_xscale("symlog", linthresh=low[0] or 1)
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     along = np.r_[0, np.geomspace(1e-3, axes.get_xlim()[1], 200)]
     axes.plot(along, settings["ra_af_intercept_khz"] + settings["ra_af_slope"] * along, "k", label="dividing line")
     axes.legend()

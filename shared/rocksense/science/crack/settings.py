@@ -108,7 +108,7 @@ class StorySettings:
     def __post_init__(self) -> None:
         _within("uncertain-within", self.uncertain_within, 0, 0.49)
         _within("running-events", self.running_events, 1, 1e6)
-        _within("clock-offset-s", self.clock_offset_s, -1e7, 1e7)
+        _within("clock-offset-s", self.clock_offset_s, -1e10, 1e10)
         _within("area-mm2", self.area_mm2, 1e-3, 1e8)
         _within("ra-af-slope", self.ra_af_slope, 0, 1e6)
         _within("ra-af-intercept-khz", self.ra_af_intercept_khz, -1e5, 1e5)

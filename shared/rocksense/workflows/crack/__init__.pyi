@@ -11,6 +11,7 @@ from .settings import ClipSettings as ClipSettings
 from .settings import EventSettings as EventSettings
 from .settings import StorySettings as StorySettings
 from .settings import TrainSettings as TrainSettings
+from .story import find_stages as find_stages
 from .training import evaluate as evaluate
 from .training import train as train
 from .viewing import clip_start_s as clip_start_s

@@ -176,6 +176,33 @@ class CrackPrediction(_Result):
     load_curve: LoadCurve | None
 
 
+class CurveStage(TypedDict):
+    """``end_s`` is None where the log's time has no unit."""
+
+    stage: str
+    end_s: float | None
+    end_load: float
+    end_share_of_peak: float
+    end_displacement: float | None
+
+
+class StagedCurve(TypedDict):
+    """Load against ``quantity``, thinned for drawing. ``stage_ends`` indexes its points."""
+
+    quantity: Literal["displacement", "time"]
+    along: list[float]
+    along_unit: str | None
+    load: list[float]
+    load_unit: str | None
+    stage_ends: list[int]
+
+
+class CrackStages(_Result):
+    result: Literal["crack.stages"]
+    stages: list[CurveStage]
+    curve: StagedCurve
+
+
 class CrackEvents(_Result):
     result: Literal["crack.events"]
     events: list[SoundEvent]

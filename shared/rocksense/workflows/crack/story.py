@@ -1,17 +1,20 @@
 """A test's events set against its load curve: stages, and the shares of the two classes in each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from rocksense.formats.load_log import LoadLog
+from rocksense.formats.load_log import LoadLog, Trace, read_load_log
+from rocksense.formats.source import SourceLike, as_source
+from rocksense.formats.tables.options import LoadLogOptions
 from rocksense.science.alignment import SURE_CONFIDENCE, propose_offset, stress_ratio
 from rocksense.science.crack.settings import StorySettings
 from rocksense.science.crack.shares import wilson_interval
 from rocksense.science.crack.stages import STAGES, find_stage_ends
 from rocksense.science.recording import Floats
-from rocksense.workflows.crack.results import LoadCurve, Shares, Stage, Verdict
+from rocksense.workflows.crack.results import CrackStages, CurveStage, LoadCurve, Shares, Stage, StagedCurve, Verdict
+from rocksense.workflows.inputs import summarise
 
 _DRAWN_POINTS = 1000
 _NAMES = (*STAGES, "post-peak")
@@ -74,18 +77,56 @@ class Loading:
             aligned=self.aligned,
         )
 
-    def stage_ends(self, notes: list[str]) -> list[float]:
-        """Four times, the last the peak; none if the curve shows no stages."""
-        before = slice(0, self.peak + 1)
-        deformation = self.log.displacement.values if self.log.displacement else self.time_s
-        ends = find_stage_ends(self.time_s[before], self.load[before], deformation[before])
-        if ends is None:
-            advice = "" if self.log.displacement else "a log with displacement, or "
-            notes.append(f"{self.log.name} shows no stages before its peak. Give {advice}`--stage-ends-s`.")
-            return []
-        if not self.log.displacement:
-            notes.append("Stages come from load against time, which holds only at a steady rate of displacement.")
-        return [*ends.tolist(), float(self.time_s[self.peak])]
+
+def _stage_ends(log: LoadLog, clock: Floats, peak: int, notes: list[str]) -> list[float]:
+    """Four readings of ``clock``, the last at the peak; none if the curve shows no stages."""
+    before = slice(0, peak + 1)
+    deformation = log.displacement.values if log.displacement else clock
+    ends = find_stage_ends(clock[before], log.load.values[before], deformation[before])
+    if ends is None:
+        advice = "" if log.displacement else "give a log with displacement, or "
+        notes.append(f"{log.name} shows no stages before its peak. In a prediction, {advice}set `--stage-ends-s`.")
+        return []
+    if not log.displacement:
+        notes.append("Stages come from load against time, which holds only at a steady rate of displacement.")
+    return [*ends.tolist(), float(clock[peak])]
+
+
+def find_stages(load_log: SourceLike, options: LoadLogOptions | None = None) -> CrackStages:
+    """The four stages of a load curve alone. No column needs a unit; times count from the first row."""
+    source = as_source(load_log)
+    log = read_load_log(source, options)
+    notes, ratio, rows = list(log.notes), stress_ratio(log.load.values), np.arange(len(log.load.values), dtype=float)
+    peak, clock = int(ratio.argmax()), log.time.values - log.time.values[0] if log.time else rows
+    load = ratio * abs(log.load.values[peak])
+    ends = np.searchsorted(clock, _stage_ends(log, clock, peak, notes)).clip(max=peak)
+    drawn = np.union1d(np.linspace(0, len(rows) - 1, _DRAWN_POINTS).astype(int), ends)
+    along = log.displacement or Trace("Time", clock, log.time.unit if log.time else "rows")
+    return CrackStages(
+        result="crack.stages",
+        stages=[
+            CurveStage(
+                stage=name,
+                end_s=float(clock[end]) if log.time and log.time.unit else None,
+                end_load=float(load[end]),
+                end_share_of_peak=float(ratio[end]),
+                end_displacement=float(log.displacement.values[end]) if log.displacement else None,
+            )
+            for name, end in zip(STAGES, ends, strict=False)
+        ],
+        curve=StagedCurve(
+            quantity="displacement" if log.displacement else "time",
+            along=along.values[drawn].tolist(),
+            along_unit=along.unit,
+            load=load[drawn].tolist(),
+            load_unit=log.load.unit,
+            stage_ends=np.searchsorted(drawn, ends).tolist(),
+        ),
+        simulated=log.simulated,
+        inputs=summarise([source]),
+        settings=asdict(options or LoadLogOptions()),
+        notes=notes,
+    )
 
 
 def align(log: LoadLog, times_s: Floats, energy: Floats, settings: StorySettings, notes: list[str]) -> Loading | None:
@@ -127,7 +168,7 @@ def stages_of(
     """The stages with their shares, and each event's stage. Events before the log begins belong to none."""
     ends, loading = list(settings.stage_ends_s), loading if loading and loading.aligned else None
     if loading and not ends:
-        ends = loading.stage_ends(notes)
+        ends = _stage_ends(loading.log, loading.time_s, loading.peak, notes)
     elif loading and len(ends) == 3:
         ends.append(max(ends[-1], float(loading.time_s[loading.peak])))
     if not ends:
