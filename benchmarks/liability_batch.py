@@ -48,6 +48,7 @@ def main(folder):
         body = {"name": "Lab", "url": url, "settings": {"table": "samples", "key_column": "id"}}
         path = f"/v1/liability/sources/{api.post('/v1/liability/sources', body)['id']}"
         start, process = time.perf_counter(), server.processes["embedded"]
+        idle = process.popen.memory_info().rss / 1e6
         job_id = api.post(f"{path}/batches")["id"]
         before = follow(api, job_id, process, 0.5)
         process.kill()
@@ -55,8 +56,8 @@ def main(folder):
         after = follow(api, job_id, process, np.inf)
         seconds, attempts = time.perf_counter() - start, api.get(f"/v1/jobs/{job_id}")["attempts"]
         report(f"A batch of {ROWS:,} rows from Postgres, killed halfway", seconds, "s", detail=f"{attempts} attempts")
-        early, peak = max(before[: len(before) // 5 + 1]), max(before + after)
-        report("Growth of memory after its first tenth", peak - early, "MB", at_most=30, detail=f"peak {peak:.0f} MB")
+        detail = f"{idle:.0f} MB idle, {before[0]:.0f} MB at the first rows, {max(before + after):.0f} MB at most"
+        report("Its memory above the idle server's", max(before + after) - idle, "MB", at_most=100, detail=detail)
 
         start = time.perf_counter()
         with (

@@ -11,7 +11,7 @@ from rocksense import InputError, liability
 from rocksense.errors import ConflictError
 from rocksense.formats.databases.connection import connect, parse_url
 from rocksense.workflows.extraction import Runner
-from rocksense.workflows.liability.batches import export, running
+from rocksense.workflows.liability.batches import export, ledger, running
 from tests import liability_mines as mines
 
 SECRET = "s3cr3t-word"
@@ -30,6 +30,7 @@ def url(request):
 @pytest.fixture
 def small_pages(monkeypatch):
     monkeypatch.setattr(running, "PAGE_ROWS", 10)
+    monkeypatch.setattr(ledger, "PAGE_ROWS", 2)
 
 
 def source(url, **changes):
@@ -37,8 +38,8 @@ def source(url, **changes):
 
 
 def results(state, **chosen):
-    with liability.open_state(state) as ledger:
-        return [row for page in ledger.pages(**chosen) for row in page]
+    with liability.open_state(state) as kept:
+        return [row for page in kept.pages(limit=7, **chosen) for row in page]
 
 
 class Killed(BaseException):
@@ -227,5 +228,5 @@ def test_the_command_exports_with_no_server(cli, sqlite_url, tmp_path, monkeypat
     rows = json.loads((tmp_path / "out.json").read_bytes())["rows"]
     assert len(rows) == 2100
     (tmp_path / "out.xlsx").write_bytes(b"".join(export.export_pages([rows[:2], rows[2:5]], "xlsx")))
-    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False).get_sheet_by_index(0).height == 6
+    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).height == 6
     assert ".csv" in cli(*command, "-o", tmp_path / "out.txt").err

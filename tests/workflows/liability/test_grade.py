@@ -65,7 +65,7 @@ def test_a_name_stays_text_in_every_export(cli, tmp_path):
     for suffix in ("csv", "xlsx", "json"):
         assert cli("liability", "grade", INPUTS / "bad-cells.csv", "-o", tmp_path / f"out.{suffix}").code == 3
     assert [row["sample"] for row in read_csv(tmp_path / "out.csv") if row["grade"] == "strong"] == ["'=SUM(A1:A9)"]
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert "=SUM(A1:A9)" in sheet[-1]  # A formula would be read as its value.
     assert json.loads((tmp_path / "out.json").read_bytes()) == liability.grade(INPUTS / "bad-cells.csv")
 

@@ -105,7 +105,9 @@ def _add_rulings(columns: Columns, keys: Sequence[str | None], rulings: Iterable
     subjects = to_dicts({name: pick(columns[name], places) for name in (*INDICES, "bounds")}, len(places))
     codes = np.full(len(keys), -1)
     codes[places] = np.arange(len(places))
-    columns["ruling"] = Coded(codes, Choices([*verdicts(rulings, [keys[each] for each in places], subjects), None]))
+    columns["ruling"] = Coded(
+        codes, Choices([*verdicts(rulings, [keys[each] for each in places.tolist()], subjects), None])
+    )
 
 
 def _grade_table(

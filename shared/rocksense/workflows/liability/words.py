@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"[a-z]+|\d+|[^\W_]")
 
 
 def read_grade(text: str, numerals: Numerals | None) -> int | None:
-    """The grade of "Strong", "强冲击倾向性", "Ⅱ类" or "weak (II)"; None for anything else. A word outranks a numeral."""
+    """The grade of "强冲击倾向性", "Ⅱ类" or "weak (II)"; None for anything else. Words outrank numerals."""
     tokens = _TOKEN.findall(_PADDING.sub(" ", unicodedata.normalize("NFKC", text).casefold()))
     words = {_WORDS.get(token) for token in tokens if token not in _NUMERALS}
     if words or len(tokens) != 1:

@@ -68,12 +68,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "liability_current_results",
-        _required("source_id", sa.String()),
-        _required("key", sa.String()),
+        _required("source_and_key", sa.String()),
         _required("fingerprint", sa.String()),
         _required("result_id", sa.BigInteger()),
-        sa.PrimaryKeyConstraint("source_id", "key", name=op.f("pk_liability_current_results")),
+        sa.PrimaryKeyConstraint("source_and_key", name=op.f("pk_liability_current_results")),
     )
-    op.create_index(
-        "ix_liability_current_results_source_id_result_id", "liability_current_results", ["source_id", "result_id"]
-    )
+    op.create_index("ix_liability_current_results_result_id", "liability_current_results", ["result_id"])

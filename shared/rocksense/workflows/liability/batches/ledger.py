@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import orjson
-from sqlalchemy import URL, Connection, create_engine, delete, insert, inspect, select, update
+from sqlalchemy import URL, ColumnElement, Connection, create_engine, delete, insert, inspect, select, update
 from sqlalchemy.exc import DBAPIError
 from typing_extensions import TypedDict
 
@@ -67,6 +67,18 @@ class Claim:
         return result_id // MAX_ROWS == self.seq
 
 
+def _among(source_id: str, keys: Sequence[str]) -> ColumnElement[bool]:
+    return CURRENT.c.source_and_key.in_([f"{source_id} {key}" for key in keys])
+
+
+def _windows(batches: Sequence[Any], after: int) -> Iterator[tuple[int, int]]:
+    """The ids of these batches' results past ``after``, in short ranges: no plan that a database picks costs much."""
+    for seq, stored in batches:
+        last = seq * MAX_ROWS + stored
+        for first in range(max(seq * MAX_ROWS, after) + 1, last + 1, 2 * PAGE_ROWS):
+            yield first, min(first + 2 * PAGE_ROWS - 1, last)
+
+
 @dataclass(frozen=True)
 class Ledger:
     read: Transaction
@@ -106,10 +118,9 @@ class Ledger:
 
     def known(self, source_id: str, keys: Sequence[str]) -> dict[str, tuple[str, int]]:
         """The fingerprint and the result's id, for each of these keys that has a result."""
-        query = select(CURRENT.c.key, CURRENT.c.fingerprint, CURRENT.c.result_id).filter_by(source_id=source_id)
         with self.read() as connection:
-            found = connection.execute(query.where(CURRENT.c.key.in_(keys))).all()
-        return {key: (fingerprint, result_id) for key, fingerprint, result_id in found}
+            found = connection.execute(select(CURRENT).where(_among(source_id, keys))).all()
+        return {name.partition(" ")[2]: (fingerprint, result_id) for name, fingerprint, result_id in found}
 
     def store(
         self,
@@ -124,13 +135,13 @@ class Ledger:
             {"id": base + row["row"], "review": row["review"], "content": orjson.dumps(row).decode()} for row in rows
         ]
         current = [
-            {"source_id": source_id, "key": row["key"], "fingerprint": fingerprint, "result_id": base + row["row"]}
+            {"source_and_key": f"{source_id} {row['key']}", "fingerprint": fingerprint, "result_id": base + row["row"]}
             for row, fingerprint in zip(rows, fingerprints, strict=True)
         ]
         with self.write() as connection:
             self._hold(connection, claim)
             if replaced:
-                connection.execute(delete(CURRENT).filter_by(source_id=source_id).where(CURRENT.c.key.in_(replaced)))
+                connection.execute(delete(CURRENT).where(_among(source_id, replaced)))
             if rows:
                 connection.execute(insert(RESULTS), results)
                 connection.execute(insert(CURRENT), current)
@@ -149,15 +160,11 @@ class Ledger:
                     self._hold(connection, claim)
                     connection.execute(update(BATCHES).filter_by(seq=seq).values(delivered=rows[-1]["row"]))
 
-    def _find(self, batch_id: str) -> Any:
-        with self.read() as connection:
-            row = connection.execute(select(BATCHES).filter_by(id=batch_id)).first()
-        if row is None:
-            raise NotFoundError(f"There is no batch {batch_id}. A batch appears once its job has reached the source.")
-        return row
-
     def batch(self, batch_id: str) -> Batch:
-        batch: Batch = self._find(batch_id).summary
+        with self.read() as connection:
+            batch: Batch | None = connection.scalar(select(BATCHES.c.summary).filter_by(id=batch_id))
+        if batch is None:
+            raise NotFoundError(f"There is no batch {batch_id}. A batch appears once its job has reached the source.")
         return batch
 
     def batches(self, source_id: str, after: int, limit: int) -> tuple[list[Batch], int | None]:
@@ -177,15 +184,20 @@ class Ledger:
         limit: int = PAGE_ROWS,
     ) -> tuple[list[BatchRow], int | None]:
         """One batch's results, or the newest result of each of a source's keys; and where the next page starts."""
-        query = select(RESULTS.c.id, RESULTS.c.content).limit(limit + 1)
-        if batch_id is not None:
-            base = self._find(batch_id).seq * MAX_ROWS
-            query = query.where(RESULTS.c.id > max(base, after), RESULTS.c.id < base + MAX_ROWS).order_by(RESULTS.c.id)
-        else:
-            query = query.join(CURRENT, CURRENT.c.result_id == RESULTS.c.id).order_by(CURRENT.c.result_id)
-            query = query.where(CURRENT.c.source_id == source_id, CURRENT.c.result_id > after, RESULTS.c.id > after)
+        chosen = BATCHES.c.source_id == source_id if batch_id is None else BATCHES.c.id == batch_id
+        batches = select(BATCHES.c.seq, BATCHES.c.stored).where(chosen, BATCHES.c.stored > 0).order_by(BATCHES.c.seq)
+        results = select(RESULTS.c.id, RESULTS.c.content).order_by(RESULTS.c.id)
+        results = results if review is None else results.filter_by(review=review)
+        rows: list[Any] = []
         with self.read() as connection:
-            rows = connection.execute(query if review is None else query.where(RESULTS.c.review == review)).all()
+            for window in _windows(connection.execute(batches.where(BATCHES.c.seq >= after // MAX_ROWS)).all(), after):
+                query = results.where(RESULTS.c.id.between(*window)).limit(limit + 1 - len(rows))
+                if batch_id is None:
+                    newest = select(CURRENT.c.result_id).where(CURRENT.c.result_id.between(*window))
+                    query = query.where(RESULTS.c.id.in_(newest))
+                rows += connection.execute(query).all()
+                if len(rows) > limit:
+                    break
         return [orjson.loads(row.content) for row in rows[:limit]], rows[limit - 1].id if len(rows) > limit else None
 
     def pages(self, *, after: int = 0, **chosen: Any) -> Iterator[list[BatchRow]]:
@@ -200,13 +212,12 @@ class Ledger:
         """Remove a source's batches and results, a batch at a time."""
         with self.write() as connection:
             connection.execute(update(BATCHES).filter_by(source_id=source_id).values(run=None))
-            connection.execute(delete(CURRENT).filter_by(source_id=source_id))
             numbers = connection.scalars(select(BATCHES.c.seq).filter_by(source_id=source_id)).all()
         for seq in numbers:
+            ids = seq * MAX_ROWS, (seq + 1) * MAX_ROWS - 1
             with self.write() as connection:
-                connection.execute(
-                    delete(RESULTS).where(RESULTS.c.id.between(seq * MAX_ROWS, (seq + 1) * MAX_ROWS - 1))
-                )
+                connection.execute(delete(CURRENT).where(CURRENT.c.result_id.between(*ids)))
+                connection.execute(delete(RESULTS).where(RESULTS.c.id.between(*ids)))
                 connection.execute(delete(BATCHES).filter_by(seq=seq))
 
 

@@ -36,13 +36,13 @@ RESULTS = Table(
     Column("content", Text, nullable=False),
 )
 
-#: The newest result of each key, and a hash of what it was made from.
+#: The newest result of each key, and a hash of what it was made from. Source and key share a column, so that a look-up
+#: has one index to take: for a source that its statistics have not seen, Postgres would take the wrong one of two.
 CURRENT = Table(
     OWN_TABLE,
     METADATA,
-    Column("source_id", String, primary_key=True),
-    Column("key", String, primary_key=True),
+    Column("source_and_key", String, primary_key=True),
     Column("fingerprint", String, nullable=False),
     Column("result_id", BigInteger, nullable=False),
-    Index("ix_liability_current_results_source_id_result_id", "source_id", "result_id"),
+    Index("ix_liability_current_results_result_id", "result_id"),
 )
