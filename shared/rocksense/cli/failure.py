@@ -1,5 +1,8 @@
 """``rocksense failure``."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -29,8 +32,20 @@ Specimens = Annotated[
 ]
 
 
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Loading numba makes many lasting objects. Searching them for cycles, then and at exit, is a third of start-up."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @app.command()
 @with_settings
+@without_collecting()
 def features(
     recording: RecordingFiles,
     settings: FeatureSettings,
@@ -67,6 +82,7 @@ def features(
 
 @app.command()
 @with_settings
+@without_collecting()
 def train(
     specimens: Specimens,
     output: ModelOut,
@@ -79,13 +95,14 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model, validate it on held-out specimens, and say whether to trust it."""
+    from rocksense.formats.source import replacing
     from rocksense.workflows import failure
 
-    with showing_progress() as runner:
+    with replacing(output) as scratch, showing_progress() as runner:  # A wrong path is refused before the work.
         model, result = failure.train(
             specimens, settings, mfccs, clock, options=options, load_options=load_options, runner=runner
         )
-    model.save(output)
+        scratch.write_bytes(model.content)
     say(f"Saved {output}", err=True)
     deliver(result, views.show_training, as_json=as_json, figures=figures)
 
@@ -113,6 +130,7 @@ def evaluate(
 
 @app.command()
 @with_settings
+@without_collecting()
 def predict(
     recording: RecordingFiles,
     model: ModelIn,

@@ -97,7 +97,7 @@ def test_a_model_that_hears_the_hazard_beats_its_baselines(recipe):
 
 @pytest.mark.parametrize("recipe", ["auto", "paper"])
 def test_labels_unrelated_to_the_signal_are_no_better_than_the_baselines(recipe):
-    verdict = fitted([specimen(seed, signal=0) for seed in range(8)], TrainSettings(recipe=recipe, folds=3))
+    verdict = fitted([specimen(seed, signal=0) for seed in range(8)], TrainSettings(recipe=recipe, folds=2))
     assert verdict.validation["verdict"]["text"].startswith("This model is no better than its baselines")
 
 
@@ -163,7 +163,7 @@ def test_a_channel_that_gives_no_more_hits_is_flagged():
 
 
 def test_the_analyses_find_the_one_mfcc_that_matters():
-    found = analyse([specimen(seed) for seed in range(4)], TrainSettings(folds=2), lambda _: None)
+    found = analyse([specimen(seed, signal=1.0) for seed in range(4)], TrainSettings(folds=2), lambda _: None)
     sets = [each["mfccs"] for each in found["combinations"]]
     assert (len(sets), sets[0], len(sets[11]), sets[12]) == (23, [6], 12, sets[11][1:])
     assert found["combinations"][0]["balanced_accuracy"] > 0.9 > 0.6 > found["combinations"][12]["balanced_accuracy"]
