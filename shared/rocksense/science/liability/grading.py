@@ -68,7 +68,7 @@ def grade(model: Model, low: Floats, high: Floats, standard: Standard) -> Graded
     The two are equal for a measured value. An empty cell runs from 0 to infinity.
     """
     exact = low == high
-    values = np.where(exact, low, np.nan)
+    values = low if exact.all() else np.where(exact, low, np.nan)
     levels = std.levels(low)
     combinations = std.cell_number(levels, 3)
     probabilities = model.probabilities(low)

@@ -16,6 +16,8 @@ from rocksense.science.liability.standard import SIGN, UNKNOWN, Codes, Floats, c
 
 #: Probabilities are rounded before the grade is read from them, so that it follows from the figures that are shown.
 DECIMALS = 4
+_BLOCK_ROWS = 4096  # Eight shares for each then stay in the processor's cache.
+_FURTHEST = 1e12
 
 
 class Change(NamedTuple):
@@ -73,17 +75,18 @@ class MonotoneModel:
     def smallest_change(self, values: Floats) -> Change:
         limits, grades = self._changes
         cells = self.cells(values)
+        move, share = np.empty(len(cells), np.int8), np.empty(len(cells))
         with np.errstate(divide="ignore", over="ignore"):
-            shares = (limits.take(cells, axis=1).reshape(4, 2, -1) / values[:, None]).reshape(8, -1) - 1
-        move = np.abs(shares).argmin(axis=0)
-        share = shares[move, np.arange(len(cells))]
-        found = np.abs(share) < 1e12
-        return Change(
-            np.where(found, move, UNKNOWN),
-            np.where(found, limits[move, cells], np.nan),
-            np.rint(np.where(found, share, np.nan) * 1000) / 10 + 0.0,
-            np.where(found, grades[move, cells], UNKNOWN),
-        )
+            for start in range(0, len(cells), _BLOCK_ROWS):
+                block = slice(start, start + _BLOCK_ROWS)
+                shares = (limits.take(cells[block], axis=1).reshape(4, 2, -1) / values[:, None, block]).reshape(
+                    8, -1
+                ) - 1
+                move[block] = np.abs(shares).argmin(axis=0)
+                share[block] = shares[move[block], np.arange(shares.shape[1])]
+        limit, grade, nothing = limits[move, cells], grades[move, cells], ~(np.abs(share) < _FURTHEST)
+        move[nothing], grade[nothing], limit[nothing], share[nothing] = UNKNOWN, UNKNOWN, np.nan, np.nan
+        return Change(move, limit, np.rint(share * 1000) / 10 + 0.0, grade)
 
     def is_sound(self) -> bool:
         """Whether arrays from a file make a monotone model of a size that can be tabulated."""

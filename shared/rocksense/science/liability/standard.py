@@ -67,7 +67,13 @@ def margins(values: Floats) -> tuple[Floats, Floats]:
     """The limit that each value is nearest to by ratio, and how far above it the value lies, in per cent."""
     lower, upper = LIMITS.min(axis=1, keepdims=True), LIMITS.max(axis=1, keepdims=True)
     nearest = np.where(values < np.sqrt(lower * upper), lower, upper)
-    return nearest, np.rint((values / nearest - 1) * 1000) / 10 + 0.0  # Adding zero clears the sign of -0.0.
+    # In place, as fresh memory for a million rows costs more than the sums.
+    percent = values / nearest
+    percent *= 1000
+    np.rint(percent, out=percent)
+    percent -= 1000
+    percent /= 10
+    return nearest, percent
 
 
 def warnings(values: Floats) -> Codes:
