@@ -31,7 +31,8 @@ def test_retraining_gives_the_shipped_model(retrained):
     assert new.arrays.keys() == shipped.arrays.keys()
     assert all(np.allclose(new.arrays[name], array, atol=2e-3) for name, array in shipped.arrays.items())
     assert new.manifest["settings"] == shipped.manifest["settings"]
-    assert new.manifest["validation"]["confusion"] == shipped.manifest["validation"]["confusion"]
+    for part in ("confusion", "misses", "notes"):
+        assert new.manifest["validation"][part] == shipped.manifest["validation"][part]
 
 
 def test_the_default_models_nested_score(retrained):

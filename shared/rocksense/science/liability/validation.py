@@ -112,5 +112,5 @@ def score_grades(grades: Codes, predicted: Codes) -> GradeScores:
         macro_f1=float((2 * right[seen] / (true + called)[seen]).mean()),
         paper_f1=float(2 * precision * recall / (precision + recall)) if right.any() else 0.0,
         kappa=float((scores["accuracy"] - chance) / (1 - chance)) if chance < 1 else 0.0,
-        accuracy_sd=float((predicted == grades).mean(axis=1).std()),
+        accuracy_sd=float((predicted == grades).sum(axis=1).std() / len(grades)),
     )
