@@ -9,6 +9,7 @@ import re
 import threading
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from rocksense.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
 ImageFormat = Literal["png", "svg"]
@@ -50,11 +52,15 @@ def figures_of(result: Mapping[str, Any]) -> Drawings:
     return drawings
 
 
+def _axes_of(figure: "Figure") -> list["Axis"]:
+    return [each for axes in figure.axes for each in (axes.xaxis, axes.yaxis)]
+
+
 def _reword(figure: "Figure", language: Language) -> None:
     """Pass every text of a drawn figure through the catalogue, so that no figure is written twice."""
     from matplotlib.category import StrCategoryFormatter
     from matplotlib.text import Text
-    from matplotlib.ticker import FixedFormatter, FuncFormatter
+    from matplotlib.ticker import FixedFormatter, Formatter, FuncFormatter
 
     from rocksense.formats.figures.chinese import CHINESE
 
@@ -62,12 +68,26 @@ def _reword(figure: "Figure", language: Language) -> None:
         text = _NOT_XML.sub(" ", text)
         return CHINESE.label(text) if language == "zh" else text
 
+    def tick(names: Formatter, value: float, place: int | None) -> str:
+        return reword(str(names(value, place)))
+
     for artist in figure.findobj(Text):
         artist.set_text(reword(artist.get_text()))
     # Ticks get their text anew whenever they are drawn.
-    for axis in (each for axes in figure.axes for each in (axes.xaxis, axes.yaxis)):
+    for axis in _axes_of(figure):
         if isinstance(names := axis.get_major_formatter(), FixedFormatter | FuncFormatter | StrCategoryFormatter):
-            axis.set_major_formatter(lambda value, place, names=names: reword(str(names(value, place))))
+            axis.set_major_formatter(partial(tick, names))
+
+
+def _plain_logarithms(figure: "Figure") -> None:
+    """A logarithmic axis writes its numbers in TeX, which the style would show unread."""
+    from matplotlib.ticker import LogFormatter, LogFormatterMathtext
+
+    for axis in _axes_of(figure):
+        if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+            axis.set_major_formatter("{x:g}")
+        if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+            axis.set_minor_formatter(LogFormatter())
 
 
 def _flatten_crowds(figure: "Figure") -> None:
@@ -114,6 +134,7 @@ def render(result: Mapping[str, Any], name: str, image_format: ImageFormat = "pn
         drawings[name](figure)
         if result.get("simulated"):
             figure.text(0.5, 1.0, "SIMULATED DATA", ha="center", va="bottom", color="#D55E00", weight="bold")
+        _plain_logarithms(figure)
         _reword(figure, language)
         if as_svg:
             _flatten_crowds(figure)

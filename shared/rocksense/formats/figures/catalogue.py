@@ -43,4 +43,5 @@ class Catalogue:
 
     def label(self, text: str) -> str:
         """A figure's text. What is not known, such as a specimen's name, stays as it is."""
-        return self.prose(text, "\n") or "\n".join(self.phrase(line) or line for line in text.split("\n"))
+        whole = self.prose(text, "\n") or self._fixed.get(" ".join(text.split()).casefold())
+        return whole or "\n".join(self.phrase(line) or line for line in text.split("\n"))

@@ -98,7 +98,7 @@ _FAILURE = {
     "Predicted": "判定类别",
     "By the load": "按载荷划定的类别",
     "Perfect": "理想校准",
-    "Held-out windows": "留出的时窗",
+    "Held-out windows before the peak": "留出的峰前时窗",
     "Probability given": "模型给出的概率",
     "Share that was hazardous": "实际为危险的比例",
     "Specimens warned before the peak": "峰前得到报警的试件数",
@@ -205,12 +205,11 @@ _CRACK = {
     "Peak (dB re 1 V, or re full scale)": "峰值 (dB，相对 1 V 或满量程)",
     "Clock offset # s": "时钟偏移 {} s",
     "Clock offset # s, confidence #": "时钟偏移 {} s，置信度 {}",
-    "{}: {}, to # s": "{}：{}，至 {} s",
     "RA-AF calls those above the line tensile; the marks are ours": "RA-AF 法将分界线以上判为张拉；标记为本模型的判别",
     "dividing line": "分界线",
 }
-# A term with its unit or its count. It comes last, and changes nothing in a name that has the same shape.
-_WITH_UNIT = {"{} ({})": "{} ({})"}
+# A term with its unit, count or letter. These come last, and change nothing in a name that has the same shape.
+_COMPOUNDS = {"{}: {}": "{}: {}", "{} ({})": "{} ({})"}
 
-PHRASES = _COMMON | _LIABILITY | _FAILURE | _HITS | _VERDICT | _CRACK | _WITH_UNIT
+PHRASES = _COMMON | _LIABILITY | _FAILURE | _HITS | _VERDICT | _CRACK | _COMPOUNDS
 CHINESE = Catalogue(PHRASES)

@@ -9,11 +9,6 @@ _TERMS = {
     "clipped": "削波",
     "unlike training": "频谱与训练数据不符",
     "other level": "本底噪声与训练数据不符",
-    "logistic": "逻辑回归",
-    "extra trees": "极端随机树",
-    "given": "给定",
-    "shared clock": "共用时钟",
-    "proposed": "由破断信号推定",
     "a summary": "汇总行",
     "a note": "注释",
     "the header again": "重复的表头",
@@ -86,10 +81,19 @@ _NOTES = {
     "The fracture's sound and the drop in load give a clock offset of # s (confidence #).": (
         "由破断声信号与载荷跌落推定，时钟偏移为 {} s（置信度 {}）。"
     ),
+    "The clocks could not be aligned, so the load log gives no stages.": "未能对时，故未据载荷记录划分阶段。",
+    "The best guess is a clock offset of # s (confidence #): check it in the alignment figure, then give {}.": (
+        "推测的时钟偏移为 {} s（置信度 {}）：请在对时图中核对，再用 {} 给定。"
+    ),
+    "# hits make # events: hits within # ms on different channels are one.": (
+        "{} 次撞击合并为 {} 个事件：不同通道上相距 {} ms 以内的撞击视为同一事件。"
+    ),
+    "No events were found in {}.": "{} 中未检出事件。",
     "Stages come from load against time, which holds only at a steady rate of displacement.": (
         "各阶段按载荷-时间曲线划分，仅在位移速率恒定时成立。"
     ),
-    "# of the events saturated the recorder, which distorts their spectra.": "有 {} 个事件使记录仪饱和，其频谱失真。",
+    "# of the {} saturated the recorder, which distorts their spectra.": "有 {} 个{}使记录仪饱和，其频谱失真。",
+    "# of the {} run past the end of their file or hit, and were padded.": "有 {} 个{}超出文件或撞击的末尾，已补齐。",
     "# of # events resemble neither class.": "{1} 个事件中有 {0} 个与两类均不相似。",
     "Was the model trained with this rock, microphone and background?": "训练时的岩石、传声器和背景是否与本次相同？",
 }
@@ -103,7 +107,7 @@ SETTINGS = {
     "c": "惩罚系数",
     "calibrated": "已标定",
     "channel": "通道",
-    "classifier": "分类器",
+    "chosen": "选定的分类器",
     "clip_ms": "片段长度 (ms)",
     "clip_samples": "片段采样点数",
     "clock_offset_s": "时钟偏移 (s)",
@@ -112,7 +116,6 @@ SETTINGS = {
     "cut": "截取方式",
     "depth_mm": "厚度 (mm)",
     "diameter_mm": "直径 (mm)",
-    "features": "特征",
     "folds": "折数",
     "frame_ms": "帧长 (ms)",
     "frame_samples": "每帧采样点数",
