@@ -41,3 +41,23 @@ export function useStartJob<Input = void>(submit: (input: Input) => Promise<{ da
     },
   });
 }
+
+async function oldestResult(kind: string) {
+  for (let after = 0; ;) {
+    const page = await body(
+      api.GET("/v1/jobs", { params: { query: { kind, status: "succeeded", limit: 1000, after } } }),
+    );
+    if (page.next === null) return page.items.at(-1) ?? null;
+    after = page.next;
+  }
+}
+
+/** The job of a kind's worked example, or null. The demo runs its examples before anything else. */
+export function useExample(kind: string) {
+  return useQuery({
+    queryKey: ["example", kind],
+    queryFn: () => oldestResult(kind),
+    staleTime: ({ state }) => (state.data ? "static" : 0),
+    refetchInterval: ({ state }) => (state.data ? false : 3000),
+  });
+}

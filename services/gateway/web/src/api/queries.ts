@@ -49,7 +49,7 @@ type Page<Item> = { items: Item[]; next: number | null };
 export function useList<Item>(
   queryKey: unknown[],
   fetchPage: (query: { limit: number; after: number }) => Promise<{ data?: Page<Item> }>,
-  options: { refetchInterval?: number; enabled?: boolean } = {},
+  options: { refetchInterval?: number; refetchIntervalInBackground?: boolean; enabled?: boolean } = {},
 ) {
   const query = useInfiniteQuery({
     queryKey: ["list", ...queryKey],

@@ -1,7 +1,7 @@
 import { Button, Code, SimpleGrid, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "react-router";
-import { api, body } from "@/api/client";
+import { useExample } from "@/api/jobs";
+import { useMay } from "@/api/queries";
 import { DropArea, handOver } from "@/parts/DropArea";
 import { JobTable } from "@/parts/JobTable";
 import { May, Page, Panel } from "@/parts/layout";
@@ -12,27 +12,12 @@ import { useWords } from "./words";
 const KINDS = { liability: "liability.grade", failure: "failure.predict", cracks: "crack.predict" };
 type Method = keyof typeof KINDS;
 
-/** The demo runs its examples before anything else. */
-async function oldestResult(kind: string) {
-  for (let after = 0; ;) {
-    const page = await body(
-      api.GET("/v1/jobs", { params: { query: { kind, status: "succeeded", limit: 1000, after } } }),
-    );
-    if (page.next === null) return page.items.at(-1) ?? null;
-    after = page.next;
-  }
-}
-
 function Question({ method }: { method: Method }) {
   const w = useWords();
   const navigate = useNavigate();
-  const example = useQuery({
-    queryKey: ["example", method],
-    queryFn: () => oldestResult(KINDS[method]),
-    staleTime: ({ state }) => (state.data ? "static" : 0),
-    refetchInterval: ({ state }) => (state.data ? false : 3000),
-  });
-  const address = example.data ? jobAddress(example.data) : method === "liability" && "/liability?example";
+  const mayType = useMay("operator");
+  const example = useExample(KINDS[method]);
+  const address = example.data ? jobAddress(example.data) : method === "liability" && mayType && "/liability?example";
   const take = (files: File[]) => {
     handOver(method, files);
     void navigate(`/${method}`);
@@ -51,7 +36,7 @@ function Question({ method }: { method: Method }) {
           </Button>
         ) : (
           <Text size="xs" c="dimmed">
-            {w.noExample} <Code>rocksense demo</Code>
+            {w.noExample} <Code style={{ whiteSpace: "nowrap" }}>rocksense demo</Code>
           </Text>
         )}
       </Stack>
