@@ -28,6 +28,7 @@ def browser():
 def web_api(embedded_server):
     """A rocksense.Client with an admin's key, to set things up and to check them."""
     with embedded_server.client() as client:
+        assert client.http.get("/").is_success, "There is no build. Run `npm run build` in services/gateway/web."
         yield client
 
 
@@ -106,7 +107,7 @@ def download(page):
 
 @pytest.fixture
 def look(page):
-    """``look(name)`` runs axe on the page as it is now, and saves screenshots if ROCKSENSE_SCREENSHOTS names a folder."""
+    """``look(name)`` runs axe on the page as it is now, and saves screenshots in any ROCKSENSE_SCREENSHOTS folder."""
 
     def check(name):
         check_accessibility(page)

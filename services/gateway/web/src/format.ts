@@ -5,6 +5,7 @@ const plain = new Intl.NumberFormat("en", {
   maximumSignificantDigits: 4,
   maximumFractionDigits: 0,
   roundingPriority: "morePrecision",
+  useGrouping: "min2", // 1,526 is one and a half to some readers.
 });
 const moment = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "medium" });
 
@@ -17,6 +18,10 @@ export function formatNumber(value: Maybe<number>, decimals?: number) {
 
 export const formatPercent = (share: Maybe<number>, decimals = 0) =>
   share == null ? NOTHING : `${(100 * share).toFixed(decimals)}%`;
+
+/** A model's probability, which rounding never turns into a certainty. */
+export const formatProbability = (chance: Maybe<number>) =>
+  chance != null && chance > 0.99 ? ">99%" : chance != null && chance < 0.01 ? "<1%" : formatPercent(chance);
 
 /** Local time, as 2026-03-01 14:05:09, which reads the same in both languages. */
 export const formatTime = (iso: Maybe<string>) => (iso ? moment.format(new Date(iso)) : NOTHING);

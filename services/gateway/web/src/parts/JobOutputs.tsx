@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import { $api, api, body } from "@/api/client";
 import { ofJob, type Job } from "@/api/jobs";
+import { language, type Language } from "@/language";
 import { DownloadMenu } from "@/parts/ExportMenu";
 import { saveReply } from "@/parts/save";
 import { Empty, Loaded } from "@/parts/states";
@@ -16,7 +17,7 @@ const stem = (job: Job) => `${job.kind}-${job.id.slice(0, 8)}`;
 export function ReportButton({ job }: { job: Job }) {
   const w = useCommonWords();
   if (!REPORTED.test(job.kind)) return null;
-  const save = (language: "en" | "zh") => () =>
+  const save = (language: Language) => () =>
     saveReply(
       api.GET("/v1/jobs/{job_id}/report", {
         params: { ...ofJob(job.id), query: { language } },
@@ -58,12 +59,17 @@ export function useBlobAddress(content: Blob | undefined) {
 /** One of the figures that the server draws of a result. */
 export function JobFigure({ job, name }: { job: Job; name: string }) {
   const w = useCommonWords();
+  const spoken = language.use();
   const draw = (format: "png" | "svg") =>
     api.GET("/v1/jobs/{job_id}/figures/{name}", {
-      params: { path: { job_id: job.id, name }, query: { format } },
+      params: { path: { job_id: job.id, name }, query: { format, language: spoken } },
       parseAs: "blob",
     });
-  const image = useQuery({ queryKey: ["figure", job.id, name], queryFn: () => body(draw("png")), staleTime: "static" });
+  const image = useQuery({
+    queryKey: ["figure", job.id, name, spoken],
+    queryFn: () => body(draw("png")),
+    staleTime: "static",
+  });
   const address = useBlobAddress(image.data);
   const choices = (["png", "svg"] as const).map((format) => [
     w.formats[format],

@@ -33,7 +33,7 @@ export function JobStatus({ job }: { job: Job }) {
 export function JobButton({ job, size = "xs" }: { job: Job; size?: string }) {
   const w = useCommonWords();
   const action = useAction(() =>
-    api.POST(`/v1/jobs/{job_id}/${job.finished_at ? "retry" : "cancel"}`, { params: ofJob(job.id) }),
+    api.POST(job.finished_at ? "/v1/jobs/{job_id}/retry" : "/v1/jobs/{job_id}/cancel", { params: ofJob(job.id) }),
   );
   if (job.status === "succeeded") return null;
   return (

@@ -34,6 +34,8 @@ export function JobTable({
     { refetchInterval: 2000 },
   );
   const files = useFiles().data;
+  const anyFailed = jobs.data?.some((job) => job.error);
+  const anyOpen = jobs.data?.some((job) => job.status !== "succeeded");
   const columns = useMemo((): Column<Job>[] => {
     const names = new Map(files?.map((file) => [file.id, file.name]));
     const inputs = (job: Job) =>
@@ -58,10 +60,10 @@ export function JobTable({
       },
       { header: w.job.started, width: 156, value: (job) => formatTime(job.created_at) },
       { header: w.job.took, unit: "s", width: 76, decimals: 1, value: seconds },
-      { header: w.job.reason, width: 190, value: (job) => job.error?.detail },
-      { header: "", width: 96, render: (job) => <JobButton job={job} size="compact-xs" /> },
+      ...(anyFailed ? [{ header: w.job.reason, width: 190, value: (job: Job) => job.error?.detail }] : []),
+      ...(anyOpen ? [{ header: "", width: 96, render: (job: Job) => <JobButton job={job} size="compact-xs" /> }] : []),
     ];
-  }, [w, files]);
+  }, [w, files, anyFailed, anyOpen]);
   return (
     <Loaded query={jobs} empty={<Empty title={w.job.noRecent} />}>
       {(rows) => (

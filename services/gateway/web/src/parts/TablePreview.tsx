@@ -55,6 +55,13 @@ const useWords = defineWords({
   column: ["Column", "列"],
   cell: ["Content", "内容"],
   reason: ["Reason", "原因"],
+  reasons: {
+    "a summary": ["A summary, such as a mean", "汇总行（如平均值）"],
+    "a note": ["A note", "注释"],
+    "the header again": ["The header again", "重复的表头"],
+    "the units again": ["The units again", "重复的单位行"],
+    "no values": ["No values", "没有数值"],
+  },
 });
 
 /** Each layout's columns, with the units to suggest. The server takes any other unit that is typed. */
@@ -165,7 +172,7 @@ export function RowProblems({
           columns={[
             row,
             { header: w.cell, width: 340, value: (each) => each.text },
-            { header: w.reason, width: 280, value: (each) => each.reason },
+            { header: w.reason, width: 280, value: (each) => wordFor(w.reasons, each.reason) },
           ]}
         />
       )}

@@ -2,7 +2,7 @@ import { SimpleGrid } from "@mantine/core";
 import type { SeriesOption } from "echarts";
 import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
-import { formatNumber, NOTHING } from "@/format";
+import { formatNumber, NOTHING, withUnit } from "@/format";
 import { axis, Chart, COLOURS, type EChartsOption } from "@/parts/Chart";
 import { Panel, Stat } from "@/parts/layout";
 import type { ResultProps } from "@/shell/views";
@@ -125,6 +125,15 @@ function chartsOf(
 export default function CurveResult({ result }: ResultProps<Result>) {
   const [w, own] = [useWords(), useCurveWords()];
   const charts = useMemo(() => chartsOf(result, own), [result, own]);
+  const { time, load, displacement, units } = result.plot;
+  const sheet = () => [
+    [
+      withUnit(own.time, units.time),
+      withUnit(units.load === "MPa" ? own.stress : own.load, units.load),
+      withUnit(own.displacement, units.displacement),
+    ],
+    ...time.map((moment, at) => [moment, load[at], displacement?.[at]]),
+  ];
   return (
     <>
       <Panel>
@@ -135,7 +144,7 @@ export default function CurveResult({ result }: ResultProps<Result>) {
               <Stat
                 key={index}
                 label={labelOf(index)}
-                hint={result[index] === null ? `${own.notGiven}: ${result.reasons[index]}` : w.indices[index]}
+                hint={result[index] === null ? own.notGiven(result.reasons[index] ?? "") : w.indices[index]}
               >
                 {typeof reading === "number" ? formatNumber(reading) : (reading ?? NOTHING)}
               </Stat>
@@ -145,9 +154,9 @@ export default function CurveResult({ result }: ResultProps<Result>) {
         </SimpleGrid>
       </Panel>
       <Panel>
-        <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="xl">
+        <SimpleGrid cols={{ base: 1, sm: 2, lg: Math.max(2, Object.keys(charts).length) }} spacing="xl">
           {Object.entries(charts).map(([name, option]) => (
-            <Chart key={name} name={name} option={option} height={320} />
+            <Chart key={name} name={name} option={option} sheet={sheet} height={320} />
           ))}
         </SimpleGrid>
       </Panel>

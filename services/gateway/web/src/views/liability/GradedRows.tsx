@@ -1,6 +1,6 @@
 import { Alert, Flex, Group, Paper, Stack, Switch, Text, Title } from "@mantine/core";
 import { useMemo, useState, type ReactNode } from "react";
-import { formatPercent, formatTime } from "@/format";
+import { formatProbability, formatTime } from "@/format";
 import { defineWords, wordFor } from "@/language";
 import { DataTable, type Column } from "@/parts/DataTable";
 import { May } from "@/parts/layout";
@@ -68,18 +68,24 @@ export function GradedRows<R extends Row & { error?: string | null }>({
       ...indexColumns((row: R) => row),
       {
         header: w.grade,
-        width: 100,
+        width: 92,
         value: (row) => row.grade && w.grades[row.grade],
         render: (row) => <GradeBadge grade={row.grade} />,
       },
-      { header: w.probability, width: 82, numeric: true, value: chance, render: (row) => formatPercent(chance(row)) },
+      {
+        header: w.probability,
+        width: 80,
+        numeric: true,
+        value: chance,
+        render: (row) => formatProbability(chance(row)),
+      },
       {
         header: own.flag,
-        width: 96,
+        width: 92,
         value: (row) => doubts(row) || null,
         render: (row) => (row.review ? `⚑ ${w.review}` : row.warnings.length > 0 && `⚠ ${w.checkValues}`),
       },
-      { header: w.ruling, width: 66, value: (row) => ruled(row) && w.grades[ruled(row)!] },
+      { header: w.ruling, width: 58, value: (row) => ruled(row) && w.grades[ruled(row)!] },
     ];
   }, [w, own, naming, rulingOn]);
   const [key, ruling] = [chosen && keyOf(chosen), chosen && rulingOn(chosen)];

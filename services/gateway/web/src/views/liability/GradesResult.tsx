@@ -58,10 +58,10 @@ export default function GradesResult({ job, result }: ResultProps<Schemas["Grade
     return [
       by
         ? { header: w.specimens, width: 82, decimals: 0, value: (row) => row.specimens }
-        : { header: w.row, width: result.rows.length > 9999 ? 66 : 46, decimals: 0, value: (row) => row.row },
+        : { header: w.row, width: result.rows.length > 9999 ? 62 : 44, decimals: 0, value: (row) => row.row },
       ...(telling.length ? telling : carried.slice(0, 1)).map((header) => ({
         header,
-        width: header === keyHeader ? 84 : 66,
+        width: header === keyHeader ? 76 : 60,
         value: (row: Row) => ownCell(row, header),
       })),
     ];

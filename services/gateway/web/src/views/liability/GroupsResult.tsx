@@ -46,8 +46,8 @@ export default function GroupsResult({ result }: ResultProps<Schemas["GroupIndic
       width: 280,
       value: (each) =>
         Object.entries(each.reasons)
-          .map(([index, reason]) => `${wordFor(SYMBOLS, index)}: ${reason}`)
-          .join("; "),
+          .map(([index, reason]) => `${wordFor(SYMBOLS, index)} · ${own.notGiven(reason)}`)
+          .join(" "),
     },
   ];
   return (

@@ -1,17 +1,26 @@
 import { Alert, Group, Stack, Table, Text } from "@mantine/core";
 import { IconAlertTriangle, IconFlag } from "@tabler/icons-react";
-import { formatNumber, formatPercent, NOTHING } from "@/format";
+import { formatNumber, formatProbability, NOTHING } from "@/format";
 import { defineWords, wordFor } from "@/language";
 import { GradeBadge } from "./GradeBadge";
 import { GRADES, INDICES, labelOf, showCell, SYMBOLS, UNITS, type Row } from "./indices";
 import { useWords } from "./words";
 
+const size = (percent: number) => `${formatNumber(Math.abs(percent), Math.abs(percent) < 10 ? 1 : 0)}%`;
+
 const useOwnWords = defineWords({
   value: ["Value", "数值"],
   mean: ["Mean ± SD (n)", "均值 ± 标准差（n）"],
   level: ["Its own level", "单项等级"],
-  limit: ["From limit", "距界限"],
-  vote: (grade: string) => [`The standard's weighted vote: ${grade.toLowerCase()}.`, `标准的加权表决：${grade}。`],
+  limit: ["Nearest limit", "距最近界限"],
+  margin: (percent: number, limit: unknown) =>
+    percent
+      ? [
+          `${size(percent)} ${percent > 0 ? "over" : "under"} ${limit}`,
+          `比 ${limit} ${percent > 0 ? "高" : "低"} ${size(percent)}`,
+        ]
+      : [`at ${limit}`, `位于 ${limit}`],
+  vote: (grade: string) => [`The standard's weighted vote: ${grade.toLowerCase()}.`, `标准的综合评判：${grade}。`],
   undecided: ["tied", "持平"],
   change: (condition: string, percent: string, grade: string) => [
     `It would be ${grade.toLowerCase()} with ${condition}, a change of ${percent}.`,
@@ -21,8 +30,7 @@ const useOwnWords = defineWords({
 });
 
 const SIGNS = { "<": "<", "<=": "≤", ">": ">", ">=": "≥" };
-const signed = (percent: number) =>
-  `${percent > 0 ? "+" : percent < 0 ? "−" : ""}${formatNumber(Math.abs(percent), Math.abs(percent) < 10 ? 1 : 0)}%`;
+const signed = (percent: number) => (percent < 0 ? "−" : "+") + size(percent);
 
 /** Why a row has its grade. */
 export function Reasons({ row }: { row: Row }) {
@@ -34,7 +42,7 @@ export function Reasons({ row }: { row: Row }) {
         <GradeBadge grade={row.grade} size="xl" fz="lg" />
         {probabilities && (
           <Text size="xs" c="dimmed">
-            {GRADES.map((grade) => `${w.grades[grade]} ${formatPercent(probabilities[grade])}`).join(" · ")}
+            {GRADES.map((grade) => `${w.grades[grade]} ${formatProbability(probabilities[grade])}`).join(" · ")}
           </Text>
         )}
       </Group>
@@ -74,7 +82,7 @@ export function Reasons({ row }: { row: Row }) {
                   {row.counts && ` (${row.counts[index]})`}
                 </Table.Td>
                 <Table.Td>{level ? <GradeBadge grade={level} miw="max-content" /> : NOTHING}</Table.Td>
-                <Table.Td>{margin == null ? NOTHING : `${row.nearest_limits[index]} ${signed(margin)}`}</Table.Td>
+                <Table.Td>{margin == null ? NOTHING : own.margin(margin, row.nearest_limits[index])}</Table.Td>
               </Table.Tr>
             );
           })}

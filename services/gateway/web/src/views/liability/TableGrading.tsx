@@ -25,8 +25,9 @@ export const tableAddress = (request: TableRequest) =>
 export function TableGrading({ request }: { request: TableRequest }) {
   const [w, own] = [useWords(), useOwnWords()];
   const navigate = useNavigate();
+  // At once, because the click that leaves a field may be the one that grades.
   const change = (changed: Partial<TableRequest>) =>
-    navigate(tableAddress({ ...request, ...changed }), { replace: true });
+    navigate(tableAddress({ ...request, ...changed }), { replace: true, flushSync: true });
   const file = $api.useQuery("get", "/v1/files/{file_id}", {
     params: { path: { file_id: request.table.file_id } },
   }).data;

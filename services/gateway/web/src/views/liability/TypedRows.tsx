@@ -81,12 +81,10 @@ export function TypedRows() {
   };
   const keeping = useStartJob(async () => {
     const file = await uploadRows(
-      rows
-        .filter(hasIndex)
-        .map((row, at) => ({
-          sample: row.sample || String(at + 1),
-          ...Object.fromEntries(INDICES.map((index) => [index, row[index]])),
-        })),
+      rows.filter(hasIndex).map((row, at) => ({
+        sample: row.sample || String(at + 1),
+        ...Object.fromEntries(INDICES.map((index) => [index, row[index]])),
+      })),
       "typed.csv",
     );
     return api.POST("/v1/liability/table-grades", {
@@ -105,7 +103,9 @@ export function TypedRows() {
       const first = width >= INDICES.length ? KEYS.length - width : column;
       if (first < 0 || first + width > KEYS.length) throw new Error(own.tooWide(width));
       const keys = KEYS.slice(first, first + width);
-      if (cells.length > MOST_ROWS) return readAsTable(`${keys.join("\t")}\n${text}`);
+      // Only the reader of tables can tell a decimal comma from one between thousands.
+      const commas = width >= INDICES.length && /\d,\d/.test(text);
+      if (cells.length > MOST_ROWS || commas) return readAsTable(`${keys.join("\t")}\n${text}`);
       const next = [...rows];
       cells.forEach(
         (line, at) =>

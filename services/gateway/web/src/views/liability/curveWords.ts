@@ -1,5 +1,20 @@
 import { defineWords } from "@/language";
 
+/** Why a curve gives no index, by how the server's sentence starts. Rarer reasons stay in English. */
+const REASONS = {
+  "the specimen does not fail": "记录中试件未破坏",
+  "the curve stops before": "曲线在完全破坏之前结束",
+  "there is no displacement": "没有位移数据，或位移不变",
+  "there is no time column": "没有时间列",
+  "the curve has no unloading": "曲线没有卸载段",
+  "the unloading starts at": "卸载起点不在峰值的 75–85 % 附近",
+  "the unloading stops before": "未卸载至接近零载荷",
+  "the load falls within two samples": "载荷在两个采样点内跌落，峰后曲线未知",
+  "the loaded area is not known": "未提供试件尺寸",
+  "the load's unit is not known": "载荷单位未知",
+  "the time's unit is not known": "时间单位未知",
+};
+
 export const useCurveWords = defineWords({
   title: ["The test machine's curves", "试验机曲线"],
   hint: [
@@ -10,8 +25,8 @@ export const useCurveWords = defineWords({
   formats: ["CSV, Excel or TDMS, one file a specimen", "CSV、Excel 或 TDMS，每个试件一个文件"],
   sizes: {
     diameter_mm: ["Diameter", "直径"],
-    width_mm: ["Or a prism's width", "或棱柱宽度"],
-    depth_mm: ["and depth", "及厚度"],
+    width_mm: ["Prism's width", "棱柱宽度"],
+    depth_mm: ["Prism's depth", "棱柱厚度"],
     height_mm: ["Height", "高度"],
   },
   sizeHint: ["Only RC needs the size.", "仅计算 RC 时需要试件尺寸。"],
@@ -25,7 +40,10 @@ export const useCurveWords = defineWords({
   ],
   ofOne: ["Single curves", "单条曲线的结果"],
   ofGroups: ["Groups of curves", "成组曲线的结果"],
-  notGiven: ["This curve cannot give it", "此曲线无法给出"],
+  notGiven: (reason: string) => [
+    `Not given: ${reason.split("; ")[0]}.`,
+    `无法给出：${Object.entries(REASONS).find(([start]) => reason.startsWith(start))?.[1] ?? reason}。`,
+  ],
   rate: ["Loading rate", "加载速率"],
   stress: ["Stress", "应力"],
   load: ["Load", "载荷"],
@@ -34,7 +52,7 @@ export const useCurveWords = defineWords({
   time: ["Time", "时间"],
   asLogged: ["as logged", "原始单位"],
   peak: ["Peak", "峰值"],
-  whole: ["RC and KE: work before and after the peak", "RC 与 KE：峰前与峰后变形能"],
+  whole: ["KE: work before and after the peak", "KE：峰前与峰后变形能"],
   loop: ["WET: recovered and lost work", "WET：弹性能与塑性能"],
   fall: ["DT: from the peak to complete failure", "DT：从峰值到完全破坏"],
   before: ["Before the peak", "峰前积聚"],

@@ -39,7 +39,7 @@ export const indexColumns = <T>(measured: (row: T) => Measured) =>
     header: SYMBOLS[index],
     unit: UNITS[index],
     numeric: true,
-    width: UNITS[index] ? 76 : 60,
+    width: UNITS[index] ? 70 : 54,
     value: (row) => cellOf(measured(row), index),
     render: (row) => showCell(measured(row), index),
   }));

@@ -22,14 +22,14 @@ export const useModelWords = defineWords({
   compare: ["Compare all models", "对比全部模型"],
   train: ["Train", "训练"],
   describe: ["Statistics", "统计"],
-  vote: ["The standard's vote", "标准加权表决"],
+  vote: ["The standard's vote", "标准综合评判"],
   heldOut: (repeats: unknown, folds: unknown) => [
     `All scores are held out: ${folds} folds, ${repeats === 1 ? "one shuffle" : `${repeats} shuffles`}, with scaling and tuning inside the folds.`,
     `所有得分均为留出验证：${folds} 折，重复 ${repeats} 次，标准化与调参均在折内完成。`,
   ],
   caution: [
     "The default model and the vote take their limits from the standard, which also guided the published labels. A score shows agreement with that way of grading, not that bursts are foreseen.",
-    "默认模型与加权表决的界限取自标准，而论文样本的标签也依据该标准。因此得分反映的是与该定级方法的一致程度，并不代表能够预测冲击地压。",
+    "默认模型与综合评判的界限取自标准，而论文样本的标签也依据该标准。因此得分反映的是与该定级方法的一致程度，并不代表能够预测冲击地压。",
   ],
   scores: ["Held-out scores", "留出验证得分"],
   chart: ["Accuracy, held out and as the paper printed it", "准确率：留出验证与论文所载"],

@@ -27,8 +27,8 @@ export const useWords = defineWords({
   defaultModel: ["The default", "默认模型"],
   otherFile: ["Use another file", "更换文件"],
   reasons: {
-    vote_tied: ["The standard's vote is tied", "标准的加权表决持平"],
-    vote_differs: ["The standard's vote gives another grade", "标准的加权表决给出不同等级"],
+    vote_tied: ["The standard's vote is tied", "标准的综合评判持平"],
+    vote_differs: ["The standard's vote gives another grade", "标准的综合评判给出不同等级"],
     none_with_strong_index: ["Graded none, although an index is strong", "判为无冲击，但有指数达到强冲击"],
     grade_open: ["A missing or bounded index leaves the grade open", "指数缺失或仅有界限，无法定级"],
     outside_training_range: ["Too far from the model's training rows", "超出模型的训练范围"],
@@ -56,10 +56,10 @@ export const useWords = defineWords({
     ],
     "An index is 0": ["An index is 0. Does it stand for an empty cell?", "有指数为 0：是否表示未测？"],
   },
-  checkValues: ["Check the values", "请核对数值"],
+  checkValues: ["Odd values", "数值可疑"],
   reconstruction: [
     "The limits and the vote are a reconstruction of GB/T 25217.2-2010. No conformity is claimed, and the probabilities are not calibrated against bursts.",
-    "界限值与加权表决是对 GB/T 25217.2-2010 的重构，不声明符合该标准；所示概率未经实际冲击事件校准。",
+    "界限值与综合评判是对 GB/T 25217.2-2010 的重构，不声明符合该标准；所示概率未经实际冲击事件校准。",
   ],
   methods: {
     monotone: ["Monotone (default)", "单调模型（默认）"],
