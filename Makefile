@@ -1,7 +1,7 @@
 PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint check-page bench
 
 run: .venv/.all
 	$(BIN)/rocksense demo
@@ -15,7 +15,13 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Fails if the page's generated client or its committed build is out of date. Needs Node.
+check-page: .venv/.dev
+	cd services/gateway/web && npm ci && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
+
+# These peers pin an older NumPy, but run on ours.
 bench: .venv/.bench
+	$(BIN)/pip install --no-deps --constraint constraints.txt GPy paramz mealpy opfunu
 	$(BIN)/python -m benchmarks
 
 # Each of these files marks an extra as installed.

@@ -29,5 +29,8 @@ USER 10001
 
 FROM runtime AS plain
 ARG EXTRA
+# The gateway draws figures, and Chinese ones need a font.
+RUN [ "$EXTRA" != gateway ] || (apt-get update && apt-get install --yes --no-install-recommends fonts-wqy-zenhei \
+    && rm -r /var/lib/apt/lists)
 RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[${EXTRA:?name a service}]"
 USER 10001

@@ -19,7 +19,6 @@ from rocksense.cli.options import (
     with_settings,
 )
 from rocksense.cli.output import deliver, say, showing_progress
-from rocksense.errors import InputError
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.tables.options import LoadLogOptions, TableOptions
 from rocksense.science.crack.settings import ClipSettings, EventSettings, StorySettings, TrainSettings
@@ -59,8 +58,6 @@ def train(
     from rocksense.workflows import crack
 
     _use(weights)
-    if not output.parent.is_dir():
-        raise InputError(f"Cannot write {output}: the folder {output.parent} does not exist.", code="no_such_folder")
     with showing_progress() as runner:
         model, result = crack.train(clips, settings, clip, events, table=table, options=options, runner=runner)
     model.save(output)
@@ -186,6 +183,16 @@ def view_clip(
         )
         say(f"Saved {sound}", err=True)
     deliver(result, crack_output.show_clip, as_json=as_json, figures=figures)
+
+
+@app.command("weights")
+def fetch_weights() -> None:
+    """Download ResNet's weights if they are not here, check them, and say where they are."""
+    from rocksense.formats.resnet_weights import find_weights, read_weights
+
+    path = find_weights()
+    read_weights(path)
+    say(str(path))
 
 
 @app.command()

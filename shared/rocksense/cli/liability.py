@@ -10,7 +10,6 @@ import typer
 from rocksense.cli import liability_views as views
 from rocksense.cli.options import AsJson, Export, ExportOrReport, Figures, InLanguage, ModelOut, with_settings
 from rocksense.cli.output import deliver, is_report, say, showing_progress
-from rocksense.errors import InputError
 from rocksense.formats.tables.options import LoadLogOptions, TableOptions
 from rocksense.workflows import liability
 from rocksense.workflows.liability.settings import (
@@ -35,11 +34,6 @@ Rulings = Annotated[Path | None, typer.Option(help="Show the rulings in this fil
 Standard = Annotated[Path | None, typer.Option(help="The standard's 81 combinations, in place of our vote.")]
 
 
-def _spare(source: Path | None, output: Path | None) -> None:
-    if source and output and source.exists() and output.exists() and output.samefile(source):
-        raise InputError(f"`--output` would overwrite {source}, which is being read. Name another file.")
-
-
 @app.command()
 @with_settings
 def grade(
@@ -55,7 +49,6 @@ def grade(
     as_json: AsJson = False,
 ) -> None:
     """Grade each sample strong, weak or none, with its reasons."""
-    _spare(table, export)
     grading: Callable[..., Any] = liability.grade_columnar
     if figures or is_report(export) or (export and (as_json or export.suffix.lower() == ".json")):
         grading = liability.grade
@@ -123,7 +116,6 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train the monotone model or one of the paper's SVMs, and validate it on held-out rows."""
-    _spare(table, output)
     with showing_progress() as runner:
         file, result = liability.train(table, settings, options=options, runner=runner)
     file.save(output)
@@ -143,7 +135,6 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Score the default model, the paper's eight SVMs and the vote on the same held-out folds."""
-    _spare(table, export)
     with showing_progress() as runner:
         result = liability.compare(table, settings, options=options, runner=runner)
     deliver(result, views.comparison, as_json=as_json, export=export, figures=figures, language=language)
@@ -160,7 +151,6 @@ def describe(
     as_json: AsJson = False,
 ) -> None:
     """Describe a graded data set: statistics by grade, class shares and correlations."""
-    _spare(table, export)
     result = liability.describe(table, settings, options=options)
     deliver(result, views.description, as_json=as_json, export=export, figures=figures)
 
@@ -184,7 +174,6 @@ def indices(
     as_json: AsJson = False,
 ) -> None:
     """Compute RC, KE, WET and DT from a test machine's curve, or roll a list of curves up into graded groups."""
-    _spare(curve, export)
     if by or listed:
         with showing_progress() as runner:
             groups = liability.group_indices(curve, by, shape, model=model, options=options, runner=runner)

@@ -9,6 +9,7 @@ import typer
 from rocksense import __version__
 from rocksense.cli import admin, crack, failure, hits, liability, recordings, report, servers, tables, upload, watch
 from rocksense.cli.output import say
+from rocksense.cli.output_paths import check_outputs
 from rocksense.errors import RocksenseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -19,6 +20,7 @@ crack.app.command("watch")(watch.watch_crack)
 app.add_typer(failure.app, name="failure", help="How near is this specimen to failure?", no_args_is_help=True)
 app.add_typer(liability.app, name="liability", help="How liable is this coal to burst?", no_args_is_help=True)
 app.add_typer(crack.app, name="crack", help="Was that crack tensile or shear?", no_args_is_help=True)
+check_outputs(app)
 
 
 def _print_version(asked: bool) -> None:

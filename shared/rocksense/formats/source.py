@@ -68,12 +68,18 @@ def as_source(source: SourceLike) -> Source:
     return LocalFile(Path(source)) if isinstance(source, str | os.PathLike) else source
 
 
+def check_folder(target: Path) -> None:
+    if target.is_dir():
+        raise InputError(f"Cannot write {target}: it is a folder. Name a file.", code="no_such_file")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {target}: the folder {target.parent} does not exist.", code="no_such_folder")
+
+
 @contextmanager
 def replacing(target: str | os.PathLike[str]) -> Iterator[Path]:
     """A scratch path that becomes ``target`` if the block ends well, so that a failure spoils no earlier file."""
     final = Path(target)
-    if not final.parent.is_dir():
-        raise InputError(f"Cannot write {final}: the folder {final.parent} does not exist.", code="no_such_folder")
+    check_folder(final)
     scratch = final.with_name(f".{os.urandom(6).hex()}-{final.name}")
     try:
         yield scratch
