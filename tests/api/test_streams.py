@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import pytest
@@ -130,6 +130,14 @@ def test_a_watcher_resumes_where_it_was_and_is_told_of_the_end(api, rig, stream)
     assert [int(each.pop("id")) for each in seen] == list(range(1, len(seen) + 1))
     assert [each for each in seen if each["type"] == "block"] == answers
     assert [each["alarm"]["id"] for each in seen if each["type"] == "alarm"] == [a["id"] for a in stream.alarms()]
+
+
+def test_a_watcher_whose_key_is_revoked_is_cut_off(api, server, stream):
+    key = api.post("/v1/keys", {"name": "a visitor", "role": "viewer"})
+    with server.client(key["secret"]) as visitor, watching(visitor, stream.path) as events:
+        next(events)
+        api.request("DELETE", f"/v1/keys/{key['id']}")
+        assert len(list(islice(events, 10))) < 10
 
 
 def test_a_watcher_that_never_reads_holds_up_nobody(api, server, rig):

@@ -66,6 +66,15 @@ def test_standard_input_that_stalls_shows_no_data_and_ctrl_c_gives_the_result(ri
     assert watched["windows"] == failure.predict(rig.recording, rig.models["auto"])["windows"][:5]
 
 
+def test_a_feed_that_goes_wrong_keeps_what_was_scored(cli, rig, tmp_path):
+    samples = (rig.samples / 32768).astype("float32")
+    samples[1_000_005] = float("nan")
+    write_wav(tmp_path / "a.wav", [samples], RATE_HZ)
+    outcome = cli("failure", "watch", tmp_path / "a.wav", "--model", rig.models["auto"], "--json")
+    assert (outcome.code, len(outcome.json["windows"]), outcome.json["state"]) == (3, 25, "no_data")
+    assert "not numbers" in outcome.json["errors"][0]["message"]
+
+
 def test_bad_input_gets_a_message(cli, rig, tmp_path):
     write_wav(tmp_path / "slow.wav", [rig.samples[:9999]], 48_000)
     for arguments, message in [

@@ -23,10 +23,10 @@ from rocksense.backend.streams.schemas import BlockAnswer, Opening
 from rocksense.backend.tables.base import now
 from rocksense.backend.tables.streams import StreamBlockRow, StreamRow
 from rocksense.backend.trash import discard
-from rocksense.errors import ConflictError, LimitError, NotFoundError, UnavailableError
+from rocksense.errors import ConflictError, InputError, LimitError, NotFoundError, SetupError, UnavailableError
 from rocksense.formats.model_file import Task
 from rocksense.formats.recordings.stream_file import Layout
-from rocksense.workflows.live.monitor import Block, Monitor, state_of
+from rocksense.workflows.live.monitor import Block, Memory, Monitor, blank_answer, state_of
 from rocksense.workflows.live.results import Answer, Outlook
 
 
@@ -90,12 +90,10 @@ class Ledger:
     def _restored(self, backend: Backend, stream: StreamRow) -> Monitor:
         def recall(count: int) -> bytes:
             parts, before = [], stream.next_block
+            latest = select(StreamBlockRow).filter_by(stream_id=stream.id).order_by(StreamBlockRow.number.desc())
             while count:
-                query = select(StreamBlockRow).filter_by(stream_id=stream.id).where(StreamBlockRow.number < before)
                 with backend.database.read() as session:
-                    rows = session.scalars(
-                        query.where(StreamBlockRow.size > 0).order_by(StreamBlockRow.number.desc()).limit(16)
-                    ).all()
+                    rows = session.scalars(latest.where(StreamBlockRow.number < before).limit(16)).all()
                 before = rows[-1].number
                 for row in rows:
                     if taken := min(count, row.size):
@@ -151,7 +149,11 @@ class Ledger:
     def close(self, backend: Backend, stream_id: str, error: str | None = None) -> StreamRow:
         """Closing twice is harmless."""
         while (stream := self.get(backend, stream_id)).closed_at is None:
-            answer, next_block = self._restored(backend, stream).finish(), stream.next_block
+            next_block = stream.next_block
+            try:
+                answer = self._restored(backend, stream).finish()
+            except (InputError, SetupError) as cause:  # A model that no longer works must not trap the recording.
+                answer, error = blank_answer(Memory(**stream.outlook)), f"Its last moment was not scored: {cause}"
             with backend.database.write() as session:
                 stream = self.find(session, stream_id, lock=True)
                 if stream.closed_at is None and stream.next_block == next_block:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Path, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from rocksense.backend.http.paging import Page, Paged
-from rocksense.backend.http.routing import WithBackend, access
+from rocksense.backend.http.routing import WithBackend, WithCaller, access
 from rocksense.backend.runtime import Backend
 from rocksense.backend.schemas import Id
 from rocksense.backend.service import Chore
@@ -104,9 +104,13 @@ class Streams:
             response_class=_EventStream,
             response_model=StreamEvent,
         )
-        def watch_stream(stream_id: Id, backend: WithBackend, after: After = 0, last: LastEventId = None) -> Response:
+        def watch_stream(
+            stream_id: Id, backend: WithBackend, caller: WithCaller, after: After = 0, last: LastEventId = None
+        ) -> Response:
             """Server-sent events, each named as its data's `type`. If the reply ends before `end`, connect again."""
-            events = tower.events(backend, get_stream(stream_id, backend), after if last is None else last)
+            events = tower.events(
+                backend, get_stream(stream_id, backend), after if last is None else last, caller.key_id
+            )
             headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
             return StreamingResponse(events, headers=headers, media_type=_EventStream.media_type)
 

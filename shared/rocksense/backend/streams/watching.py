@@ -9,12 +9,14 @@ from functools import cached_property
 from typing import TypeVar
 
 import anyio
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from rocksense.backend.runtime import Backend
 from rocksense.backend.streams.ledger import Ledger
 from rocksense.backend.streams.log import events_after
 from rocksense.backend.streams.schemas import Stream
+from rocksense.backend.tables.core import KeyRow
 from rocksense.errors import UnavailableError
 
 Found = TypeVar("Found")
@@ -22,6 +24,8 @@ Events = list[tuple[int, bytes]]
 #: Blocks that this replica takes are passed on at once, and those of other replicas at the next look.
 _LOOK_S = 0.05
 _KEEP_ALIVE_S = 1.0
+#: A watcher whose key is revoked is cut off within this time.
+_TRUSTED_S = 3.0
 _KEPT_EVENTS = 32
 _END = b'event: end\ndata: {"type":"end"}\n\n'
 
@@ -83,20 +87,24 @@ class Watchtower:
             lookout.looked.set()
 
     async def _next_events(self, backend: Backend, lookout: _Lookout, after: int) -> Events:
-        fresh = [each for each in lookout.recent if each[0] > after]
-        if fresh and fresh[-1][0] - len(fresh) == after:
-            return fresh
+        if following := [each for each in lookout.recent if each[0] == after + 1]:
+            return following
         return await self._read(backend, lambda session: events_after(session, lookout.stream.id, after), behind=True)
 
-    async def events(self, backend: Backend, stream: Stream, after: int) -> AsyncIterator[bytes]:
+    async def events(self, backend: Backend, stream: Stream, after: int, key_id: str) -> AsyncIterator[bytes]:
         lookout = self._lookouts.setdefault(stream.id, _Lookout(stream))
         lookout.watchers += 1
         lookout.task = lookout.task or asyncio.create_task(self._keep_looking(backend, lookout))
         shown, shown_at, after = None, 0.0, min(after, stream.last_event)
+        revoked, trusted_at = select(KeyRow.revoked_at).filter_by(id=key_id), time.monotonic()
         try:
             yield b"retry: 500\n\n"
             await lookout.looked.wait()
             while not lookout.lost:
+                if time.monotonic() - trusted_at > _TRUSTED_S:
+                    trusted_at = time.monotonic()
+                    if await self._read(backend, lambda session: session.scalar(revoked)):
+                        return
                 stream, looked = lookout.stream, lookout.looked
                 showing = (stream.status, stream.state, stream.signal, stream.flags, stream.unacknowledged)
                 if showing != shown or time.monotonic() - shown_at >= _KEEP_ALIVE_S:

@@ -56,6 +56,21 @@ class Memory:
     recent: list[bool] = field(default_factory=list)
 
 
+def blank_answer(memory: Memory) -> Answer:
+    return Answer(
+        end_s=memory.end_s,
+        signal=memory.signal,
+        flags=memory.flags,
+        probability=memory.probability,
+        running_share=memory.running_share,
+        gap=None,
+        windows=[],
+        events=[],
+        alarms=[],
+        continued=None,
+    )
+
+
 def state_of(signal: LiveState, *, stalled: bool, unacknowledged: int) -> LiveState:
     """What people are shown: an alarm stays until it is acknowledged, and a feed that has stalled is never safe."""
     return "alarm" if unacknowledged else "no_data" if stalled else signal
@@ -149,29 +164,15 @@ class Monitor(ABC):
                 raise InputError(f"{name} has samples that are not numbers, or are absurdly large.", code="bad_samples")
         return sound
 
-    def _blank(self) -> Answer:
-        return Answer(
-            end_s=self.memory.end_s,
-            signal=self.memory.signal,
-            flags=self.memory.flags,
-            probability=self.memory.probability,
-            running_share=self.memory.running_share,
-            gap=None,
-            windows=[],
-            events=[],
-            alarms=[],
-            continued=None,
-        )
-
     def _completed(self, answer: Answer) -> Answer:
-        now = self._blank()
+        now = blank_answer(self.memory)
         for name in ("gap", "windows", "events", "alarms", "continued"):
             now[name] = answer[name]
         return now
 
     def feed(self, block: Block) -> Answer:
         """Score the next block. One that is refused changes nothing."""
-        sound, memory, answer = self._checked(block), self.memory, self._blank()
+        sound, memory, answer = self._checked(block), self.memory, blank_answer(self.memory)
         missing, rate_hz = block.number - memory.next_block, self.layout.sample_rate_hz
         start_s = memory.end_s if block.start_s is None else block.start_s
         continuous = isinstance(sound, ContinuousRecording)
@@ -198,7 +199,7 @@ class Monitor(ABC):
 
     def finish(self) -> Answer:
         """The events that were still open. Feed nothing more."""
-        answer = self._blank()
+        answer = blank_answer(self.memory)
         self._break_off(answer)
         return self._completed(answer)
 

@@ -64,6 +64,12 @@ class About(TypedDict):
     other_label: str | None
 
 
+class FeedError(TypedDict):
+    """What ended a feed early."""
+
+    message: str
+
+
 class Watch(About):
     """``state`` is how the feed ended. ``stream_id`` names the stream, if a server did the scoring."""
 
@@ -76,3 +82,4 @@ class Watch(About):
     alarms: list[Alarm]
     events: list[LiveEvent]
     gaps: list[Gap]
+    errors: list[FeedError]

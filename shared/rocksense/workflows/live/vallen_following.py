@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -42,7 +43,7 @@ class _Tail:
         self._path, self._scratch, self._options, self._notes = path, scratch, options, notes
         self._last_row, self._done_tick = 0, -1
         #: Tick, row, channel, samples before the trigger, and when the row was first seen.
-        self._waiting: list[tuple[int, int, int, int, float]] = []
+        self._waiting: list[tuple[Any, ...]] = []
         self.numbers: list[int] = []
 
     def _look(self, live: sqlite3.Connection) -> None:
@@ -82,7 +83,10 @@ class _Tail:
         with parsing(self._path.name), closing(sqlite3.connect(address, timeout=_POLL_S, uri=True)) as live:
             try:
                 live.execute("PRAGMA trusted_schema = OFF")
-                if not live.execute("SELECT 1 FROM sqlite_master WHERE name IN ('tr_data', 'ae_data')").fetchone():
+                tables = {name for (name,) in live.execute("SELECT name FROM sqlite_master")}
+                if "ae_data" in tables:
+                    raise InputError(f"{self._path.name} holds no waveforms. Follow the .tradb.", code="no_waveforms")
+                if not tables.issuperset(_TABLES):
                     return None
                 for table in _TABLES:
                     columns_of(live, table, self._path.name)

@@ -1,21 +1,24 @@
 """Watching a feed to its end, with a monitor here or on a server."""
 
+import math
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, Protocol
 
-from rocksense.errors import InputError
+from rocksense.errors import InputError, RocksenseError
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.recordings.stream_file import Layout
+from rocksense.workflows.failure.results import Alarm
 from rocksense.workflows.inputs import InputSummary, as_recording, summarise
 from rocksense.workflows.live.feeds import Piece, paced, pieces_of, sound_of
 from rocksense.workflows.live.following import PIPE_NAME, follow_file, follow_pipe
 from rocksense.workflows.live.monitor import Block, Monitor, state_of
-from rocksense.workflows.live.results import About, Answer, LiveState, Watch
+from rocksense.workflows.live.results import About, Answer, FeedError, LiveState, Watch
 from rocksense.workflows.live.settings import STALLED_S, FeedSettings
 
 #: The files of a recording, or a pipe.
@@ -72,6 +75,7 @@ class Console:
     delay_s: float = 0.0
     heard_at: float = 0.0
     unacknowledged: int = 0
+    bytes: int = 0
 
     @property
     def stalled(self) -> bool:
@@ -85,32 +89,44 @@ class Console:
 
 def _open_feed(
     feed: FeedLike, options: RecordingOptions, settings: FeedSettings, notes: list[str]
-) -> tuple[str, Iterator[Piece | None], Callable[[int], list[InputSummary]]]:
-    """Its name, its pieces, and how to describe it once so many bytes have come."""
+) -> tuple[str, Iterator[Piece | None], list[InputSummary]]:
+    """Its name, its pieces, and its files if they are finished."""
     if not isinstance(feed, Sequence):
-        return PIPE_NAME, follow_pipe(feed, options, settings.pace), lambda size: [{"name": PIPE_NAME, "bytes": size}]
+        return PIPE_NAME, follow_pipe(feed, options, settings.pace), []
     if settings.follow:
         if len(feed) != 1:
             raise InputError("`--follow` takes one file.", code="bad_setting")
-        path = Path(feed[0])
-        return (
-            path.name,
-            follow_file(path, options, settings.pace, notes),
-            lambda size: [{"name": path.name, "bytes": size}],
-        )
+        return Path(feed[0]).name, follow_file(Path(feed[0]), options, settings.pace, notes), []
     source = as_recording(feed, options)
     sound = sound_of(source.recording)
     notes += sound.notes
-    return sound.name, pieces_of(sound, settings.pace), lambda _: summarise(source.sources)
+    return sound.name, pieces_of(sound, settings.pace), summarise(source.sources)
 
 
-def _gather(result: Watch, answer: Answer) -> None:
-    if answer["continued"]:
-        result["alarms"][-1] = answer["continued"]
-    result["windows"] += answer["windows"]
-    result["alarms"] += answer["alarms"]
-    result["events"] += answer["events"]
-    result["gaps"] += [answer["gap"]] if answer["gap"] else []
+def _answers(
+    name: str, pieces: Iterator[Piece | None], scoring: Scoring, settings: FeedSettings, console: Console
+) -> Iterator[Answer]:
+    def opening() -> Iterator[Piece | None]:
+        """Pacing starts once the monitor is ready."""
+        for piece in pieces:
+            if piece and console.about is None:
+                console.about = scoring.open(piece.layout, name)
+            yield piece
+
+    numbers, console.heard_at = count(), time.monotonic()
+    for piece, due in paced(opening(), settings.pace):
+        if console.acknowledge.is_set():
+            console.acknowledge.clear()
+            scoring.acknowledge()
+            console.unacknowledged = scoring.unacknowledged
+        if piece:
+            answer = scoring.feed(Block(next(numbers), piece.content, piece.start_s))
+            console.unacknowledged, console.latest, console.heard_at = scoring.unacknowledged, answer, time.monotonic()
+            console.delay_s = max(0.0, console.heard_at - due) + piece.behind_s
+            console.bytes += len(piece.content)
+            yield answer
+        if console.stop.is_set() or time.monotonic() - console.heard_at > (settings.idle_s or math.inf):
+            return
 
 
 def watch(
@@ -123,50 +139,43 @@ def watch(
     console: Console | None = None,
     scored_with: dict[str, Any] | None = None,
 ) -> Watch:
-    """Score a feed until it ends or is stopped. ``scored_with`` are the monitor's settings, for the result."""
+    """Score a feed until it ends, goes wrong or is stopped. ``scored_with`` are the monitor's settings."""
     settings, options, console = settings or FeedSettings(), options or RecordingOptions(), console or Console()
     notes: list[str] = []
+    errors: list[FeedError] = []
+    answers: list[Answer] = []
     name, pieces, inputs = _open_feed(feed, options, settings, notes)
-    result: Watch | None = None
-    number, size, last_at = 0, 0, time.monotonic()
-
-    def opened() -> Iterator[Piece | None]:
-        """Pacing starts once the monitor is ready."""
-        for piece in pieces:
-            if piece and console.about is None:
-                console.about = scoring.open(piece.layout, name)
-            yield piece
-
-    for piece, due in paced(opened(), settings.pace):
-        if console.acknowledge.is_set():
-            console.acknowledge.clear()
-            scoring.acknowledge()
-            console.unacknowledged = scoring.unacknowledged
-        if piece and console.about:
-            result = result or {
-                "result": "failure.watch" if task == "failure" else "crack.watch",
-                **console.about,
-                "inputs": [],
-                "settings": {**(scored_with or {}), **asdict(settings), "recording": asdict(options)},
-                "stream_id": scoring.stream_id,
-                "state": "no_data",
-                "windows": [],
-                "alarms": [],
-                "events": [],
-                "gaps": [],
-            }
-            answer = scoring.feed(Block(number, piece.content, piece.start_s))
-            number, size, last_at = number + 1, size + len(piece.content), time.monotonic()
-            console.unacknowledged, console.delay_s = scoring.unacknowledged, max(0, last_at - due) + piece.behind_s
-            console.latest, console.heard_at = answer, last_at
-            _gather(result, answer)
+    try:
+        for answer in _answers(name, pieces, scoring, settings, console):
             console.on_answer(answer)
-        if console.stop.is_set() or (settings.idle_s and time.monotonic() - last_at > settings.idle_s):
-            break
-    if result is None:
+            if answer["windows"] or answer["events"] or answer["gap"]:
+                answers.append(answer)
+    except RocksenseError as error:
+        if console.latest is None:
+            raise
+        errors.append({"message": f"The watch ended at {console.latest['end_s']:g} s. {error}"})
+    if console.about is None or console.latest is None:
         raise InputError(f"No samples came from {name}.", code="empty_file")
-    result["state"], answer = console.state, scoring.finish()
-    _gather(result, answer)
-    console.on_answer(answer)
-    result["inputs"], result["notes"] = inputs(size), [*notes, *result["notes"]]
-    return result
+    state = state_of(console.state, stalled=bool(errors), unacknowledged=console.unacknowledged)
+    if not errors:  # A server closes a stream that is left open by itself.
+        answers.append(scoring.finish())
+        console.on_answer(answers[-1])
+    alarms: list[Alarm] = []
+    for answer in answers:
+        if answer["continued"]:
+            alarms[-1] = answer["continued"]
+        alarms += answer["alarms"]
+    return {
+        "result": "failure.watch" if task == "failure" else "crack.watch",
+        **console.about,
+        "notes": [*notes, *console.about["notes"]],
+        "inputs": inputs or [InputSummary(name=name, bytes=console.bytes)],
+        "settings": {**(scored_with or {}), **asdict(settings), "recording": asdict(options)},
+        "stream_id": scoring.stream_id,
+        "state": state,
+        "windows": [window for answer in answers for window in answer["windows"]],
+        "alarms": alarms,
+        "events": [event for answer in answers for event in answer["events"]],
+        "gaps": [answer["gap"] for answer in answers if answer["gap"]],
+        "errors": errors,
+    }
