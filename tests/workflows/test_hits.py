@@ -30,6 +30,11 @@ def test_the_command_lists_each_burst(cli, bursts):
     assert "--threshold-db" in cli("hits", bursts, "--threshold-db", "nan").err
 
 
+def test_samples_that_are_not_numbers_are_refused(cli, tmp_path):
+    write_wav(tmp_path / "bad.wav", [np.float32([0, 0, np.nan, 0])], 1e6)
+    assert "not numbers" in cli("hits", tmp_path / "bad.wav", "--threshold-db", 80).err
+
+
 def test_chunks_that_cut_through_hits_change_nothing(bursts, monkeypatch):
     settings = HitSettings(threshold_db=80, max_duration_ms=1)
     whole = find_hits(bursts, settings)

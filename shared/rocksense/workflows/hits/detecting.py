@@ -75,7 +75,7 @@ class DetectHits(Extraction):
         table = measure_hits(samples, starts, stops, to_volts(self.settings.threshold_db), rate_hz)
         hit = table[:, 0] >= 0
         first, last = table[hit, :2].T.astype(np.int64)
-        if not np.isfinite(table).all():
+        if not (np.isfinite(samples).all() and np.isfinite(table).all()):
             raise InputError(
                 "The recording has samples that are not numbers, or are absurdly large.", code="bad_samples"
             )
