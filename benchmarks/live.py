@@ -127,7 +127,7 @@ def main():
             measure("Embedded", server, ["embedded"], inputs, options)
     if not options.embedded:
         with tempfile.TemporaryDirectory() as scratch, local.Suite(Path(scratch)) as suite:
-            measure("Suite", suite.start(["gateway", "failure"]), ["gateway", "failure"], inputs, options)
+            measure("Suite", suite.start(["gateway", "trainer", "failure"]), ["gateway", "failure"], inputs, options)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
-"""Small simulated models for the tests of live monitoring."""
+"""Small simulated models for the tests of live monitoring.
+
+Tests import this before pytest can rewrite its assertions: PYTEST_DONT_REWRITE.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
+from tests.live_tools import HITS, hits_of, packed, samples_of
 
 from rocksense import failure
 from rocksense.formats.recordings.stream_file import header
-from tests.live_tools import HITS, hits_of, packed, samples_of
 
 
 @dataclass(frozen=True)

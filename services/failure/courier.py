@@ -5,9 +5,11 @@ import base64
 import hmac
 import logging
 import secrets
+import ssl
 import threading
 import time
 from datetime import timedelta
+from functools import cache
 
 import httpx
 import orjson
@@ -25,6 +27,8 @@ _PREFIX = "whsec_"
 _TIMEOUT_S = 10
 _LEASE = timedelta(seconds=2 * _TIMEOUT_S)
 _LONGEST_PAUSE_S = 600
+#: The system's certificates, or those of SSL_CERT_FILE, so that a lab's own authority can be trusted.
+_trust = cache(ssl.create_default_context)
 
 
 def new_secret() -> str:
@@ -41,7 +45,10 @@ async def _post(url: httpx.URL, addresses: list[str], headers: dict[str, str], b
     """Connect to the very addresses that were checked, since a name may give another answer the second time."""
     request = {"headers": headers, "content": body, "extensions": {"sni_hostname": url.raw_host.decode()}}
     timeout = httpx.Timeout(_TIMEOUT_S, connect=_TIMEOUT_S / len(addresses))
-    async with asyncio.timeout(_TIMEOUT_S), httpx.AsyncClient(timeout=timeout, trust_env=False) as client:
+    async with (
+        asyncio.timeout(_TIMEOUT_S),
+        httpx.AsyncClient(timeout=timeout, verify=_trust(), trust_env=False) as client,
+    ):
         while True:
             try:
                 async with client.stream("POST", url.copy_with(host=addresses.pop(0)), **request) as reply:  # type: ignore[arg-type]

@@ -147,6 +147,7 @@ def test_a_watcher_that_never_reads_holds_up_nobody(api, server, rig):
         for _ in range(45):  # More than the server has threads.
             stuck = stack.enter_context(socket.socket())
             stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+            stuck.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)  # Keeps the server's buffer small too.
             stuck.connect(("127.0.0.1", api.http.base_url.port))
             stuck.sendall(request.encode())
         with server.client() as plain, watching(plain, stream.path) as events:
@@ -158,11 +159,16 @@ def test_a_watcher_that_never_reads_holds_up_nobody(api, server, rig):
 def test_a_sender_that_does_not_wait_is_slowed_and_loses_nothing(api, server, rig, stream):
     blocks, refusals = blocks_of(rig.samples, LENGTH), []
 
+    def slowly(content):
+        yield content[:9]
+        wait_until(lambda: refusals, "a later block to be refused", 10)
+        yield content[9:]
+
     def send(number):
-        time.sleep(0.1 * (number == 0))
+        time.sleep(0.1 * (number > 0))
         while True:
-            params = {"start_s": number * LENGTH / RATE_HZ}
-            reply = client.http.put(f"{stream.path}/blocks/{number}", content=blocks[number], params=params)
+            params, content = {"start_s": number * LENGTH / RATE_HZ}, blocks[number] if number else slowly(blocks[0])
+            reply = client.http.put(f"{stream.path}/blocks/{number}", content=content, params=params)
             if reply.status_code != 429:
                 return reply.raise_for_status().json()
             refusals.append((reply.json()["code"], reply.headers["retry-after"]))

@@ -3,7 +3,7 @@ import time
 from deploy import local
 from deploy.processes import wait_until
 from rocksense import failure
-from tests.live_tools import OpenStream, blocks_of, gathered, watching
+from tests.live_fixtures import OpenStream, blocks_of, gathered, watching
 
 pytest_plugins = ["tests.live_fixtures"]
 
