@@ -15,6 +15,7 @@ from rocksense.formats.tables.locate import likeliest_layout
 from rocksense.formats.tables.options import LayoutName, TableOptions
 from rocksense.formats.tables.reader import interpret, open_grids
 from rocksense.formats.tables.table import ColumnReading, LeftOut, Origin, RowError, Table
+from rocksense.science.checks import check_choice
 from rocksense.workflows.inputs import InputSummary, summarise
 
 PREVIEW_ROWS = 20
@@ -84,8 +85,7 @@ def _notes(layout: Layout, table: Table) -> list[str]:
 
 def preview(source: SourceLike, layout: LayoutName = "auto", options: TableOptions | None = None) -> Preview:
     """Read a table as ``layout``, or as the one that its headers suggest. No file that the table names is opened."""
-    if layout != "auto" and layout not in LAYOUTS:
-        raise InputError(f"`--layout` is auto or one of: {', '.join(LAYOUTS)}.", code="bad_setting")
+    check_choice("layout", layout, ("auto", *LAYOUTS))
     source, options = as_source(source), options or TableOptions()
     chosen, table = _read(source, layout, options)
     cells = {key: _first_cells(table, key) for key in table.columns}

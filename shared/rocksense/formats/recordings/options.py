@@ -5,11 +5,12 @@ from typing import Literal, get_args
 
 from rocksense.errors import InputError
 from rocksense.formats.recordings.limits import MAX_CHANNELS, MAX_FILE_BYTES, MAX_RATE_HZ, MIN_RATE_HZ
+from rocksense.science.checks import check_choice, check_ranges
 
 SampleUnit = Literal["V", "mV", "uV"]
 RawType = Literal["int8", "uint8", "int16", "uint16", "int24", "int32", "float32", "float64"]
 
-_RANGES = {
+_RANGES: dict[str, tuple[float, float]] = {
     "sample_rate_hz": (MIN_RATE_HZ, MAX_RATE_HZ),
     "gain_db": (-100, 200),
     "full_scale_v": (1e-9, 1e6),
@@ -46,12 +47,9 @@ class RecordingOptions:
     def __post_init__(self) -> None:
         named = [self.channel] if isinstance(self.channel, str | int) else self.channel
         object.__setattr__(self, "channel", tuple(map(str, named)))
-        for name, (low, high) in _RANGES.items():
-            if (value := getattr(self, name)) is not None and not low <= value <= high:
-                raise InputError(f"`--{name.replace('_', '-')}` must be from {low:g} to {high:g}, not {value}.")
-        for name, choices in (("sample_unit", get_args(SampleUnit)), ("raw_type", get_args(RawType))):
-            if getattr(self, name) not in (None, *choices):
-                raise InputError(f"`--{name.replace('_', '-')}` must be one of {', '.join(choices)}.")
+        check_ranges(self, **_RANGES)
+        check_choice("sample_unit", self.sample_unit, (None, *get_args(SampleUnit)))
+        check_choice("raw_type", self.raw_type, (None, *get_args(RawType)))
         if self.sample_unit is not None and self.full_scale_v is not None:
             raise InputError("`--sample-unit` and `--full-scale-v` both say what a sample is worth. Give one.")
         if self.raw_type is None and (self.raw_channels != 1 or self.raw_offset_bytes or self.raw_big_endian):

@@ -1,20 +1,16 @@
 """What a table's file may leave unsaid."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
-from rocksense.errors import InputError
+from rocksense.science.checks import check_choice
 
 DecimalMark = Literal["point", "comma"]
 LayoutName = Literal["auto", "indices", "specimens", "clips", "curves", "load-log"]
 _ENCODING = {"description": "Encoding of a text file, such as gb18030."}
 _SHEET = {"description": "The sheet of a workbook, or the group of a TDMS file."}
 _DECIMAL = {"description": "The decimal mark, where numbers such as 1,234 can be read two ways."}
-
-
-def _check_decimal(decimal: str | None) -> None:
-    if decimal not in (None, "point", "comma"):
-        raise InputError("`--decimal` is point or comma.", code="bad_setting")
+_MARKS = (None, *get_args(DecimalMark))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +28,7 @@ class TableOptions:
     )
 
     def __post_init__(self) -> None:
-        _check_decimal(self.decimal)
+        check_choice("decimal", self.decimal, _MARKS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +46,7 @@ class LoadLogOptions:
     decimal: DecimalMark | None = field(default=None, metadata=_DECIMAL)
 
     def __post_init__(self) -> None:
-        _check_decimal(self.decimal)
+        check_choice("decimal", self.decimal, _MARKS)
 
     def for_table(self) -> TableOptions:
         columns = {"time": self.time_column, "load": self.load_column, "displacement": self.displacement_column}

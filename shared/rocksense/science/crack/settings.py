@@ -1,9 +1,10 @@
 """What a user may set, and the recipe that a model keeps."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from rocksense.errors import InputError, LimitError
+from rocksense.science.checks import check_choice, check_range
 
 RecipeName = Literal["auto", "paper"]
 Cut = Literal["auto", "events", "sections"]
@@ -12,16 +13,6 @@ PAPER_CLIP_MS = 20.0
 MIN_CLIP_SAMPLES, MAX_CLIP_SAMPLES = 64, 2**18
 MAX_NOTCHES = 16
 MAX_CLIPS = 100_000
-
-
-def _within(option: str, value: float | None, low: float, high: float) -> None:
-    if value is not None and not low <= value <= high:
-        raise InputError(f"`--{option}` must be from {low:g} to {high:g}, not {value}.", code="bad_setting")
-
-
-def _among(option: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"`--{option}` must be {' or '.join(choices)}, not {value!r}.", code="bad_setting")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,12 +29,12 @@ class ClipSettings:
     notch_hz: tuple[float, ...] = field(default=(), metadata={"description": "Remove this tone; may be repeated."})
 
     def __post_init__(self) -> None:
-        _within("clip-ms", self.clip_ms, 1e-3, 60_000)
-        _within("high-pass-hz", self.high_pass_hz, 0, 1e9)
+        check_range("clip_ms", self.clip_ms, 1e-3, 60_000)
+        check_range("high_pass_hz", self.high_pass_hz, 0, 1e9)
         if len(self.notch_hz) > MAX_NOTCHES:
             raise LimitError(f"`--notch-hz` takes at most {MAX_NOTCHES} tones.")
         for tone in self.notch_hz:
-            _within("notch-hz", tone, 10, 1e9)
+            check_range("notch_hz", tone, 10, 1e9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +47,8 @@ class TrainSettings:
     seed: int = field(default=0, metadata={"description": "Seed of the folds."})
 
     def __post_init__(self) -> None:
-        _among("recipe", self.recipe, ("auto", "paper"))
-        _within("seed", self.seed, 0, 2**32 - 1)
+        check_choice("recipe", self.recipe, get_args(RecipeName))
+        check_range("seed", self.seed, 0, 2**32 - 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,9 +68,9 @@ class EventSettings:
     )
 
     def __post_init__(self) -> None:
-        _among("cut", self.cut, ("auto", "events", "sections"))
-        _within("margin-db", self.margin_db, 1, 120)
-        _within("coincidence-ms", self.coincidence_ms, 0, 1000)
+        check_choice("cut", self.cut, get_args(Cut))
+        check_range("margin_db", self.margin_db, 1, 120)
+        check_range("coincidence_ms", self.coincidence_ms, 0, 1000)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,16 +97,16 @@ class StorySettings:
     )
 
     def __post_init__(self) -> None:
-        _within("uncertain-within", self.uncertain_within, 0, 0.49)
-        _within("running-events", self.running_events, 1, 1e6)
-        _within("clock-offset-s", self.clock_offset_s, -1e10, 1e10)
-        _within("area-mm2", self.area_mm2, 1e-3, 1e8)
-        _within("ra-af-slope", self.ra_af_slope, 0, 1e6)
-        _within("ra-af-intercept-khz", self.ra_af_intercept_khz, -1e5, 1e5)
-        _within("threshold-db", self.threshold_db, -40, 180)
+        check_range("uncertain_within", self.uncertain_within, 0, 0.49)
+        check_range("running_events", self.running_events, 1, 1e6)
+        check_range("clock_offset_s", self.clock_offset_s, -1e10, 1e10)
+        check_range("area_mm2", self.area_mm2, 1e-3, 1e8)
+        check_range("ra_af_slope", self.ra_af_slope, 0, 1e6)
+        check_range("ra_af_intercept_khz", self.ra_af_intercept_khz, -1e5, 1e5)
+        check_range("threshold_db", self.threshold_db, -40, 180)
         ends = list(self.stage_ends_s)
         for end in ends:
-            _within("stage-ends-s", end, 0, 1e7)
+            check_range("stage_ends_s", end, 0, 1e7)
         if len(ends) not in (0, 3, 4) or ends != sorted(ends):
             raise InputError(
                 "`--stage-ends-s` takes rising times: the ends of the compaction, elastic and elastic-plastic stages, "
@@ -136,8 +127,8 @@ class Recipe:
     notch_hz: tuple[float, ...]
 
     def __post_init__(self) -> None:
-        _among("recipe", self.name, ("auto", "paper"))
-        _within("sample-rate-hz", self.sample_rate_hz, 1, 1e10)
+        check_choice("recipe", self.name, get_args(RecipeName))
+        check_range("sample_rate_hz", self.sample_rate_hz, 1, 1e10)
         if not MIN_CLIP_SAMPLES <= self.clip_samples <= MAX_CLIP_SAMPLES:
             low, high = (1e3 * each / self.sample_rate_hz for each in (MIN_CLIP_SAMPLES, MAX_CLIP_SAMPLES))
             raise InputError(
@@ -145,12 +136,12 @@ class Recipe:
                 f"a clip of {self.clip_ms:g} ms has {self.clip_samples:,} samples.",
                 code="bad_clip_length",
             )
-        _within("lead-samples", self.lead_samples, 0, self.clip_samples)
+        check_range("lead_samples", self.lead_samples, 0, self.clip_samples)
         ClipSettings(high_pass_hz=self.high_pass_hz, notch_hz=self.notch_hz)
         if self.high_pass_hz:
-            _within("high-pass-hz", self.high_pass_hz, self.sample_rate_hz * 1e-6, self.sample_rate_hz * 0.45)
+            check_range("high_pass_hz", self.high_pass_hz, self.sample_rate_hz * 1e-6, self.sample_rate_hz * 0.45)
         for tone in self.notch_hz:
-            _within("notch-hz", tone, self.sample_rate_hz * 1e-5, self.sample_rate_hz * 0.45)
+            check_range("notch_hz", tone, self.sample_rate_hz * 1e-5, self.sample_rate_hz * 0.45)
 
     @property
     def clip_ms(self) -> float:

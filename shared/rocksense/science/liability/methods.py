@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from rocksense.errors import InputError
+from rocksense.science.checks import check_ranges
 
 Method = Literal[
     "monotone",
@@ -33,7 +33,5 @@ class Tuning:
     seed: int = field(default=0, metadata={"description": "Seed of the shuffles and the searches."})
 
     def __post_init__(self) -> None:
-        ranges = {"population": (3, 200), "iterations": (1, 500), "folds": (2, 20), "repeats": (1, 100)}
-        for name, (least, most) in (ranges | {"seed": (0, 2**32 - 1)}).items():
-            if not least <= getattr(self, name) <= most:
-                raise InputError(f"`--{name}` must be from {least} to {most}.", code="bad_setting")
+        check_ranges(self, population=(3, 200), iterations=(1, 500))
+        check_ranges(self, folds=(2, 20), repeats=(1, 100), seed=(0, 2**32 - 1))

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from rocksense.errors import InputError
 from rocksense.formats.tables.options import DecimalMark
+from rocksense.science.checks import check_choice, check_range
 from rocksense.science.liability.methods import METHODS, Method, Tuning
 
 __all__ = [
@@ -28,11 +29,6 @@ _NUMERALS = {
 _BY = {"description": "Grade the means of each group of specimens that share this column's value, such as a seam."}
 
 
-def _check_choice(option: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"`--{option}` is one of: {', '.join(choices)}.", code="bad_setting")
-
-
 @dataclass(frozen=True, kw_only=True)
 class GradeSettings:
     """Grading."""
@@ -44,8 +40,7 @@ class GradeSettings:
     )
 
     def __post_init__(self) -> None:
-        if self.numerals is not None:
-            _check_choice("numerals", self.numerals, get_args(Numerals))
+        check_choice("numerals", self.numerals, (None, *get_args(Numerals)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +52,7 @@ class Labels:
     with_published: bool = field(default=False, metadata={"description": "Add the 95 published rows to the table's."})
 
     def __post_init__(self) -> None:
-        if self.numerals is not None:
-            _check_choice("numerals", self.numerals, get_args(Numerals))
+        check_choice("numerals", self.numerals, (None, *get_args(Numerals)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +64,7 @@ class TrainSettings(Labels, Tuning):
     def __post_init__(self) -> None:
         Labels.__post_init__(self)
         Tuning.__post_init__(self)
-        _check_choice("method", self.method, METHODS)
+        check_choice("method", self.method, METHODS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +79,7 @@ class CompareSettings(Labels, Tuning):
         Labels.__post_init__(self)
         Tuning.__post_init__(self)
         for method in self.method:
-            _check_choice("method", method, METHODS)
+            check_choice("method", method, METHODS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,8 +93,7 @@ class Shape:
 
     def __post_init__(self) -> None:
         for name, size in vars(self).items():
-            if size is not None and not 1 <= size <= 10_000:
-                raise InputError(f"`--{name.replace('_', '-')}` must be from 1 to 10,000 mm.", code="bad_setting")
+            check_range(name, size, 1, 10_000)
         if self.diameter_mm and (self.width_mm or self.depth_mm):
             raise InputError(
                 "Give `--diameter-mm` for a cylinder or `--width-mm` for a prism, not both.", code="bad_setting"
