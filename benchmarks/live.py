@@ -105,6 +105,9 @@ def measure(name, server, watched, inputs, options):
         detail = f"median {median:.0f} ms, worst {worst:.0f} ms, {len(sent):,} blocks of {options.block_ms:g} ms"
         target = 100 if judged and work == "block sent to answer" else None
         report(f"{name}: {work}, 99th percentile", p99, "ms", at_most=target, detail=detail)
+    # A server that falls behind can still answer each block quickly.
+    behind_ms = 1e3 * np.median((sent - due)[-len(sent) // 10 :])
+    report(f"{name}: behind real time at the end", behind_ms, "ms", at_most=100 if judged else None)
     early, late = (np.median(part) for part in np.array_split(sizes, 5)[1::3])
     detail = f"second fifth {early:.0f} MB, last fifth {late:.0f} MB, peak {max(sizes):.0f} MB"
     report(f"{name}: memory growth", late - early, "MB", at_most=20, detail=detail)
