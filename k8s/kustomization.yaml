@@ -22,6 +22,9 @@ patches:
     target: {labelSelector: app.kubernetes.io/part-of=rocksense, kind: Deployment|Job}
   - path: every-service.yaml
     target: {labelSelector: app.kubernetes.io/part-of=rocksense, kind: Deployment}
+  # The gateway stays in its Service while Postgres or the store is away, so that clients get a 503 with Retry-After.
+  - target: {kind: Deployment, name: gateway}
+    patch: '[{op: replace, path: /spec/template/spec/containers/0/readinessProbe/httpGet/path, value: /healthz}]'
 
 # Add a newName to each, for the registry that you pushed it to.
 images:

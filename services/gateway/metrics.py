@@ -1,7 +1,6 @@
 """Prometheus metrics: this replica's requests, and the queues as the jobs table has them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
@@ -14,7 +13,6 @@ from rocksense.backend.database import Database
 from rocksense.backend.jobs.queue import UNFINISHED
 from rocksense.backend.tables.base import now
 from rocksense.backend.tables.core import JobRow
-from rocksense.errors import UnavailableError
 from rocksense.services.gateway.rules import Rule
 
 router = APIRouter(tags=["Operations"])
@@ -27,12 +25,8 @@ class _Queues(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         query = select(JobRow.queue, JobRow.status, func.count(), func.min(JobRow.queued_at))
         query = query.where(JobRow.status.in_(UNFINISHED)).group_by(JobRow.queue, JobRow.status)
-        found = None
-        with suppress(UnavailableError), self._database.read() as session:
+        with self._database.read() as session:
             found = {(queue, status): (count, since) for queue, status, count, since in session.execute(query)}
-        yield GaugeMetricFamily("rocksense_database_up", "Whether the database answers.", value=found is not None)
-        if found is None:
-            return
         labels, moment = ["queue", "status"], now()
         depth = GaugeMetricFamily("rocksense_queue_depth", "Unfinished jobs.", labels=labels)
         age = GaugeMetricFamily("rocksense_oldest_job_age_seconds", "Since the oldest was queued.", labels=labels)

@@ -17,7 +17,7 @@ from rocksense.backend.runtime import Backend
 from rocksense.backend.schemas import Body, Id, Job, RecordingRef, Reply, SpecimenBody
 from rocksense.backend.specimens import snapshot_specimens
 from rocksense.backend.tables.core import JobRow
-from rocksense.errors import ConflictError
+from rocksense.errors import ConflictError, LimitError
 from rocksense.formats.load_log import read_load_log
 from rocksense.formats.model_file import Arrays
 from rocksense.formats.recordings.options import RecordingOptions
@@ -68,7 +68,7 @@ class _Viewer:
 
     def refresh(self) -> None:
         cache = JobRun(self.backend, "", lambda: False)
-        with suppress(Suspension):
+        with suppress(Suspension, LimitError):  # The job meets the same limit, and reports it.
             if self.outline is None:
                 self.outline = overview.outline(self.source, cache)
             if self.marks is None:

@@ -12,19 +12,22 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 
-from sqlalchemy import Table, func, insert, select
+from sqlalchemy import Table, delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from rocksense.backend.database import insert_missing, new_id
+from rocksense.backend.database import new_id
 from rocksense.backend.files import part_key
 from rocksense.backend.models import model_key
 from rocksense.backend.runtime import DATABASE_FILE, STORE_FOLDER, Backend, open_folder
 from rocksense.backend.settings import Settings
 from rocksense.backend.store import FolderStore, MissingObjectError
+from rocksense.backend.streams.ledger import block_key
 from rocksense.backend.tables import all_tables
-from rocksense.backend.tables.core import FileRow, JobRow, KeyRow, ModelRow
+from rocksense.backend.tables.core import FileRow, JobRow, KeyRow, ModelRow, PartRow, UploadRow
+from rocksense.backend.tables.streams import StreamBlockRow, StreamRow
 from rocksense.errors import ConflictError, InputError
 
 _NAMED_BY_HASH = re.compile(r"[-/]([0-9a-f]{64})$")
@@ -40,6 +43,10 @@ class Copied:
 def _needed_keys(session: Session) -> Iterator[str]:
     for file in session.execute(select(FileRow.prefix, FileRow.part_hashes).where(FileRow.deleted_at.is_(None))):
         yield from (part_key(file.prefix, number, sha256) for number, sha256 in enumerate(file.part_hashes))
+    parts = select(UploadRow.prefix, PartRow.number, PartRow.sha256).join(PartRow)
+    yield from starmap(part_key, session.execute(parts.where(UploadRow.file_id.is_(None))))
+    blocks = select(StreamBlockRow.stream_id, StreamBlockRow.number, StreamBlockRow.sha256).join(StreamRow)
+    yield from starmap(block_key, session.execute(blocks.where(StreamRow.saved_at.is_(None), StreamBlockRow.size > 0)))
     yield from map(model_key, session.scalars(select(ModelRow.id)))
     yield from filter(None, session.scalars(select(JobRow.result_key)))
 
@@ -61,10 +68,11 @@ def _copy_table(table: Table, source: Session, target: Session) -> int:
     for batch in source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions():
         rows = [{str(name): value for name, value in row.items()} for row in batch]
         if table.name == KeyRow.__tablename__:
-            # A new server has its first key already. The keys join it, under new numbers.
-            insert_missing(target, KeyRow, [{name: row[name] for name in row if name != "seq"} for row in rows])
-        else:
-            target.execute(insert(table), rows)
+            # A new server has its first key already. The keys join it under new numbers, and if it is one of them the
+            # copy's word stands, for it may have been revoked.
+            target.execute(delete(KeyRow).where(KeyRow.sha256.in_([row["sha256"] for row in rows])))
+            rows = [{name: row[name] for name in row if name != "seq"} for row in rows]
+        target.execute(insert(table), rows)
         count += len(rows)
     if target.get_bind().dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
         target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, serial.name), func.max(serial))))
@@ -84,7 +92,7 @@ def _copy(source: Backend, target: Backend) -> Copied:
         if missing := needed - copied:
             raise InputError(
                 f"The store lacks {len(missing)} objects that the database names, such as {min(missing)}. "
-                "If a file was deleted just now, run this again.",
+                "If a file was deleted or a stream closed just now, run this again.",
                 code="damaged",
             )
         with target.database.write() as session:

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,10 +20,12 @@ from rocksense.backend.store import Store
 from rocksense.backend.tables.core import FileRow
 from rocksense.errors import NotFoundError
 from rocksense.formats.source import replacing
+from rocksense.science.recording import Recording
 from rocksense.workflows.inputs import RecordingInput
 
 _BLOCK_BYTES = 4 * 2**20
 _COPY_LIFETIME_S = 3600
+_KEPT_OPEN_S = 120
 
 
 def part_key(prefix: str, number: int, sha256: str) -> str:
@@ -41,8 +44,8 @@ class StoredFile:
     id: str
     name: str
     size: int
-    part_bytes: int = field(compare=False)
-    part_keys: Sequence[str] = field(compare=False, repr=False)
+    part_bytes: int
+    part_keys: tuple[str, ...] = field(repr=False)
     backend: Backend = field(compare=False, repr=False)
 
     def open(self) -> BinaryIO:
@@ -129,7 +132,7 @@ def stored_files(backend: Backend, file_ids: Sequence[str]) -> list[StoredFile]:
             row.name,
             row.bytes,
             row.part_bytes,
-            [part_key(row.prefix, number, sha256) for number, sha256 in enumerate(row.part_hashes)],
+            tuple(part_key(row.prefix, number, sha256) for number, sha256 in enumerate(row.part_hashes)),
             backend,
         )
         for row in rows
@@ -142,6 +145,20 @@ def stored_file(backend: Backend, file_id: str) -> StoredFile:
 
 def stored_recording(backend: Backend, reference: RecordingRef) -> RecordingInput:
     return RecordingInput(tuple(stored_files(backend, reference.file_ids)), reference.options)
+
+
+@lru_cache(maxsize=2)
+def _opened(source: RecordingInput) -> Recording:
+    recording = source.recording
+    release = threading.Timer(_KEPT_OPEN_S, _opened.cache_clear)
+    release.daemon = True
+    release.start()
+    return recording
+
+
+def opened_recording(backend: Backend, reference: RecordingRef) -> Recording:
+    """For a run of calls on one recording. Opening may index every hit or parse a whole file, so it is kept a while."""
+    return _opened(stored_recording(backend, reference))
 
 
 def drop_stale_copies(backend: Backend) -> None:

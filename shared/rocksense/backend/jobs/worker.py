@@ -18,6 +18,7 @@ from rocksense.backend.problems import detail_of
 from rocksense.backend.runtime import Backend
 from rocksense.backend.tables.base import now
 from rocksense.backend.tables.core import JobRow
+from rocksense.backend.trash import discard, empty_trash
 from rocksense.errors import RocksenseError, UnavailableError
 
 log = logging.getLogger(__name__)
@@ -65,12 +66,19 @@ def _heartbeat(run: JobRun, job: JobRow) -> Iterator[None]:
 
 def _succeed(run: JobRun, job: JobRow, result: Any) -> None:
     # Each run writes under its own lease and the row names one of them, so a job has exactly one result.
-    prefix = f"results/{job.id}-{job.lease}/"
+    prefix = f"results/{job.id}/{job.lease}/"
     content = result if isinstance(result, bytes) else orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY)
     run.backend.store.put(f"{prefix}result", content)
     values = {"result_key": f"{prefix}result", "model_id": run.model_id, "stage": None, "progress": 1.0}
-    if not _record(run.backend, job, **values, **queue.as_ended("succeeded")):
-        run.backend.store.delete(prefix)
+    # An earlier run may have died between writing its result and naming it.
+    others = {f"{key.rpartition('/')[0]}/" for key in run.backend.store.list_keys(f"results/{job.id}/")} - {prefix}
+    with run.backend.database.write() as session:
+        held = queue.change(
+            session, JobRow.id == job.id, JobRow.lease == job.lease, **values, **queue.as_ended("succeeded")
+        )
+        discard(session, *(others if held else [prefix]))
+    if others or not held:
+        empty_trash(run.backend)
 
 
 def _suspend(backend: Backend, job: JobRow, suspension: Suspension) -> None:
@@ -85,14 +93,15 @@ def _fail(backend: Backend, job: JobRow, code: str, detail: str) -> None:
     _record(backend, job, error={"code": code, "detail": detail}, **queue.as_ended("failed"))
 
 
-def _hand_back(backend: Backend, job: JobRow) -> None:
+def _hand_back(backend: Backend, job: JobRow, stopping: Callable[[], bool]) -> None:
     """Queue the job again without counting this attempt, since the fault was not the job's."""
-    deadline = time.monotonic() + backend.settings.lease_s
-    while time.monotonic() < deadline:
+    while True:
         try:
             _record(backend, job, attempts=job.attempts - 1, **queue.as_queued())
             return
         except UnavailableError:
+            if stopping():
+                return
             time.sleep(_OUTAGE_PAUSE_S)
 
 
@@ -123,6 +132,7 @@ def execute(backend: Backend, kinds: Mapping[str, JobKind[Any]], job_id: str, st
         job = _claim(backend, job_id)
     except UnavailableError as error:
         log.warning("Could not claim job %s: %s", job_id, error)
+        time.sleep(_OUTAGE_PAUSE_S)
         return
     if job is None:
         return
@@ -133,11 +143,11 @@ def execute(backend: Backend, kinds: Mapping[str, JobKind[Any]], job_id: str, st
         chunks.settle(backend, job.id)
     except Interruption:
         outcome = "was interrupted"
-        _hand_back(backend, job)
+        _hand_back(backend, job, stopping)
     except UnavailableError as error:
         outcome = f"must wait: {error}"
         time.sleep(_OUTAGE_PAUSE_S)
-        _hand_back(backend, job)
+        _hand_back(backend, job, stopping)
     fields = {"job_id": job.id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
     log.info("Job %s", outcome, extra={"fields": fields})
     logs.request_id.set(None)
