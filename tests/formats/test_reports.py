@@ -199,6 +199,7 @@ def test_a_crack_report_gives_shares_and_admits_a_flattering_score(crack_results
     assert f"{100 * prediction['totals']['other_share']:.0f} % shear" in page(prediction).conclusion
     assert f"From {prediction['takeover_s']:.2f} s on, shear" in page(prediction).conclusion
     assert "that score is optimistic" in page(evaluation).conclusion
+    assert f"trained on {evaluation['seen_in_training'][0]}" in page(evaluation | {"notes": []}).conclusion
     assert "of held-out clips" in page(training).conclusion
 
 

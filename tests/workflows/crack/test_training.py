@@ -41,7 +41,10 @@ def test_one_recording_a_class_is_called_optimistic_and_training_repeats(rows):
     assert "optimistic" in result["notes"][-1]
     assert not result["simulated"]
     assert crack.train(rows)[0].content == file.content
-    assert "optimistic" in crack.evaluate(rows, file)["notes"][-1]
+    assert file.manifest["validation"]["notes"] == result["notes"]
+    scores = crack.evaluate(rows, file)
+    assert "optimistic" in scores["notes"][-1]
+    assert (scores["optimistic"], scores["seen_in_training"]) == (True, ["tensile.wav", "shear.wav"])
 
 
 def test_later_events_are_cut_as_the_user_cut_the_training_clips(rows):
@@ -66,6 +69,7 @@ def test_single_events_are_relabelled_and_excluded(crack_examples, crack_model, 
         *rows[-2:],
         crack.ClipRow(rows[-1].recording, None, start_s=rows[-1].start_s, corrects=True),
     ]
+    assert not crack.evaluate(rows, crack_model)["optimistic"]
     judged = crack.evaluate(clips, crack_model)["clips"]
     assert [clip["start_s"] for clip in judged] == [starts[0], *starts[2:], 0.04]
     assert [clip["true_label"] for clip in judged] == ["shear", *["tensile"] * 14, "shear"]

@@ -88,7 +88,6 @@ def _environment(language: Language) -> Environment:
     environment.globals |= {"t": words.either, "zh": language == "zh", "grades": grades, "version": __version__}
     environment.filters |= {"term": words.term, "note": words.note, "listed": words.listed}
     environment.filters |= {"number": _number, "percent": _percent, "chance": _chance, "settings": _settings}
-    environment.tests["startingwith"] = str.startswith
     return environment
 
 

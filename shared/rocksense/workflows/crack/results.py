@@ -153,8 +153,12 @@ class CrackTraining(_Result):
 
 
 class CrackEvaluation(_Result, Scores):
+    """It is ``optimistic`` where the model was trained on some of these files: those in ``seen_in_training``."""
+
     result: Literal["crack.evaluation"]
     model: ModelSummary
+    optimistic: bool
+    seen_in_training: list[str]
     positive_label: str
     clips: list[JudgedClip]
     errors: list[ClipError]

@@ -34,6 +34,7 @@ from rocksense.workflows.extraction import LOCAL, Runner
 from rocksense.workflows.inputs import fingerprint, summarise
 
 _UNCERTAIN_WITHIN = StorySettings().uncertain_within
+_MOST_KEPT_NOTES = 100
 
 
 def _two_labels(labels: Sequence[str], listing: Listing) -> list[str]:
@@ -103,6 +104,15 @@ def _with_lead(recipe: Recipe, labelled: Labelled) -> Recipe:
     return replace(recipe, lead_samples=int(np.quantile(labelled.rows["quiet_samples"], 0.25)))
 
 
+def _kept_notes(listing: Listing) -> list[str]:
+    """For the model's file. Each recording may add notes, and those on the whole training come last."""
+    errors = len(_errors(listing))
+    notes = [f"Faults in the clips: {errors:,}. What they touch was not learned from."] * bool(errors)
+    if (more := len(listing.notes) - _MOST_KEPT_NOTES) > 0:
+        notes.append(f"The training gave {more:,} more notes on single recordings.")
+    return notes + listing.notes[-_MOST_KEPT_NOTES:]
+
+
 def train(
     clips: ClipsLike,
     settings: TrainSettings | None = None,
@@ -168,7 +178,7 @@ def train(
         labels,
         training_files=training_files,
         seed=settings.seed,
-        validation={**validation, "folds": folds},
+        validation={**validation, "folds": folds, "notes": _kept_notes(listing)},
         simulated=simulated,
     )
     model = load(file)
@@ -219,7 +229,7 @@ def evaluate(
     if not labelled.labels:
         raise listing.refuse("No events were found in the labelled recordings.", "no_clips")
     judged = model.judge(labelled.rows["features"], _UNCERTAIN_WITHIN)
-    trained_on = [each["sha256"] for each in model.file.manifest["training_files"]]
+    trained_on = {each["sha256"] for each in model.file.manifest["training_files"]}
     if seen := [each["name"] for each in fingerprint(listing.files) if each["sha256"] in trained_on]:
         listing.notes.append(f"The score is optimistic: the model was trained on {', '.join(seen[:5])}.")
     truth, answers = (
@@ -228,6 +238,8 @@ def evaluate(
     return {
         "result": "crack.evaluation",
         "model": model.file.summary(),
+        "optimistic": bool(seen),
+        "seen_in_training": seen,
         "positive_label": labels[0],
         **score(truth, answers, labels),
         "clips": _judged(listing, labelled, judged),
