@@ -53,6 +53,16 @@ def test_csv_holds_the_main_list():
     ]
 
 
+def test_csv_lists_each_bad_row_once():
+    errors = [{"row": 2, "message": "=Bad."}, {"row": 2, "message": "Worse."}]
+    assert csv_rows({"rows": [{"row": 3, "error": "mine"}], "errors": errors, "simulated": True}) == [
+        ["row", "error", "simulated", "error_"],
+        ["3", "mine", "true", ""],
+        ["2", "", "true", "'=Bad. Worse."],
+    ]
+    assert csv_rows({"rows": [], "errors": errors[1:]}) == [["row", "error"], ["2", "Worse."]]
+
+
 def test_csv_of_scores_is_one_row():
     assert csv_rows({"accuracy": 0.5, "recall": {"safe": 1.0}, "specimens": ROWS}) == [
         ["accuracy", "recall.safe"],

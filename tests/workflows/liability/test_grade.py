@@ -8,7 +8,7 @@ import orjson
 import pytest
 from python_calamine import CalamineWorkbook
 
-from rocksense import InputError, liability
+from rocksense import InputError, liability, save_result
 from rocksense.workflows.liability.model import PUBLISHED_ROWS
 from rocksense.workflows.liability.rows import GradedRow
 
@@ -59,6 +59,17 @@ def test_bad_cells_cost_only_their_rows(cli):
     printed = cli("liability", "grade", INPUTS / "bad-cells.csv")
     assert "> 500 N" in printed.out
     assert "is negative" in printed.err
+
+
+def test_a_csv_file_lists_the_bad_rows_after_the_good_ones(cli, tmp_path):
+    result = liability.grade_columnar(INPUTS / "bad-cells.csv")
+    cli("liability", "grade", INPUTS / "bad-cells.csv", "-o", tmp_path / "all.csv")
+    save_result(result | {"errors": []}, tmp_path / "good.csv")
+    *good, first, second = read_csv(tmp_path / "all.csv")
+    assert [list(row.values()) for row in good] == [[*row.values(), ""] for row in read_csv(tmp_path / "good.csv")]
+    for row, error in zip((first, second), result["errors"], strict=True):
+        filled = {key: cell for key, cell in row.items() if cell}
+        assert filled == {"row": str(error["row"]), "review": "true", "error": error["message"]}
 
 
 def test_a_name_stays_text_in_every_export(cli, tmp_path):

@@ -115,10 +115,29 @@ def _marked(frame: pl.DataFrame, result: Mapping[str, Any]) -> pl.DataFrame:
     return _frame(iter([*frame.get_columns(), pl.repeat(True, len(frame), eager=True).alias("simulated")]))
 
 
+def _with_bad_rows(frame: pl.DataFrame, result: Mapping[str, Any]) -> pl.DataFrame:
+    """A table's bad rows, after the good ones, with their causes in a last column. So no good cell changes place."""
+    causes: dict[int, list[str]] = {}
+    for error in result.get("errors", ()):
+        if "row" in error:
+            causes.setdefault(error["row"], []).append(error["message"])
+    if not causes:
+        return _marked(frame, result)
+    bad = pl.DataFrame({"row": [*causes]})
+    if frame.schema.get("review") == pl.Boolean:
+        bad = bad.with_columns(review=True)
+    both = _marked(pl.concat([frame, bad], how="diagonal_relaxed", rechunk=False), result)
+    messages = pl.repeat(None, len(frame), dtype=pl.String, eager=True).append(
+        pl.Series(map(" ".join, causes.values()))
+    )
+    return _frame(iter([*both.get_columns(), messages.alias("error")]))
+
+
 def main_sheet(result: Mapping[str, Any]) -> pl.DataFrame:
     """The list that a result is about. A result of scores or indices is one row of them."""
     if "accuracy" not in result and (key := _main_list(result)):
-        return _marked(_records(result[key]), result)
+        frame = _records(result[key])
+        return _with_bad_rows(frame, result) if key == "rows" else _marked(frame, result)
     figures: dict[str, Any] = {}
     tables: dict[str, Any] = {}
     _walk("", {key: value for key, value in result.items() if key not in ("inputs", "settings")}, figures, tables)
