@@ -9,7 +9,7 @@ from rocksense.backend.jobs.run import JobRun, job
 from rocksense.backend.schemas import Body, Job, LoadLogRef, Name
 from rocksense.errors import InputError
 from rocksense.formats.source import Source
-from rocksense.formats.tables import LoadLogOptions
+from rocksense.formats.tables import ListOptions, LoadLogOptions
 from rocksense.services.liability.choices import FileRef, WithModel
 from rocksense.workflows import liability
 from rocksense.workflows.liability.curves import CurveIndices, GroupIndices
@@ -36,6 +36,7 @@ class GroupIndicesRequest(WithModel):
     shape: Shape = Field(default_factory=Shape)
     """For the sizes that the table leaves out."""
     options: LoadLogOptions = Field(default_factory=LoadLogOptions)
+    table_options: ListOptions = Field(default_factory=ListOptions)
 
 
 @job("liability.indices", "liability")
@@ -54,7 +55,14 @@ def groups(run: JobRun, params: GroupIndicesRequest) -> GroupIndices:
 
     table, model = stored_file(run.backend, params.table.file_id), params.model(run.backend)
     return liability.group_indices(
-        table, params.by, params.shape, model=model, options=params.options, find=find, runner=run
+        table,
+        params.by,
+        params.shape,
+        model=model,
+        options=params.options,
+        table_options=params.table_options,
+        find=find,
+        runner=run,
     )
 
 

@@ -10,7 +10,7 @@ import typer
 from rocksense.cli import liability_views as views
 from rocksense.cli.options import AsJson, Export, ExportOrReport, Figures, InLanguage, ModelOut, with_settings
 from rocksense.cli.output import deliver, is_report, say, showing_progress
-from rocksense.formats.tables.options import LoadLogOptions, TableOptions
+from rocksense.formats.tables.options import ListOptions, LoadLogOptions, TableOptions
 from rocksense.workflows import liability
 from rocksense.workflows.liability.settings import (
     CompareSettings,
@@ -163,6 +163,7 @@ def indices(
     ],
     shape: Shape,
     options: LoadLogOptions,
+    table_options: ListOptions,
     by: Annotated[
         str | None, typer.Option(help="CURVE lists curves: grade the means of each group in this column.")
     ] = None,
@@ -176,7 +177,9 @@ def indices(
     """Compute RC, KE, WET and DT from a test machine's curve, or roll a list of curves up into graded groups."""
     if by or listed:
         with showing_progress() as runner:
-            groups = liability.group_indices(curve, by, shape, model=model, options=options, runner=runner)
+            groups = liability.group_indices(
+                curve, by, shape, model=model, options=options, table_options=table_options, runner=runner
+            )
         deliver(groups, views.groups, as_json=as_json, export=export, figures=figures, language=language)
     else:
         result = liability.indices(curve, shape, options=options)

@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+import xlsxwriter
 
 from rocksense import liability
 from rocksense.formats.load_log import write_load_log
@@ -61,6 +62,27 @@ def test_specimens_that_each_give_one_index_make_a_graded_seam(cli, tmp_path):
     assert outcome.code == 3
     assert "gone.csv" in outcome.json["errors"][0]["message"]
     assert "n=1" in cli("liability", "indices", table, "--list", *CYLINDER).out
+
+
+def test_a_list_of_curves_takes_the_options_that_its_errors_name(cli, tmp_path):
+    write_curve(tmp_path / "a.csv")
+    table = tmp_path / "list.xlsx"
+    with xlsxwriter.Workbook(table) as book:
+        for name in ("Old", "New"):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["Trace", "Diameter"])
+            sheet.write_row(1, 0, ["a.csv", "5,000" if name == "New" else 4])
+    command = ["liability", "indices", table, "--list", "--json"]
+    for option, value in [
+        ("column", "curve=Trace"),
+        ("table-sheet", "New"),
+        ("table-decimal", "comma"),
+        ("unit", "diameter_mm=cm"),
+    ]:
+        outcome = cli(*command)
+        assert f"--{option}" in outcome.err + outcome.out
+        command += [f"--{option}", value]
+    assert cli(*command).json["rows"][0]["rc_mpa"] == pytest.approx(RC, rel=0.01)
 
 
 def test_real_uniaxial_tests(cli, field_data):

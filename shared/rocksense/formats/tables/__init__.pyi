@@ -6,6 +6,7 @@ from .layouts import LOAD_LOG as LOAD_LOG
 from .layouts import SPECIMENS as SPECIMENS
 from .layouts import Column as Column
 from .layouts import Layout as Layout
+from .options import ListOptions as ListOptions
 from .options import LoadLogOptions as LoadLogOptions
 from .options import TableOptions as TableOptions
 from .reader import read_frame as read_frame

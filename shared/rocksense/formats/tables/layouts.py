@@ -188,6 +188,7 @@ CURVES = Layout(
         _size("width_mm", "width, 宽度, 宽"),
         _size("depth_mm", "depth, thickness, 厚度, 厚"),
         _SEAM,
+        Column("index", _names("index, indices, for, test, 指标, 测试项目")),
     ),
 )
 

@@ -32,6 +32,23 @@ class TableOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ListOptions:
+    """Reading the table that lists the files. Its sheet and decimal mark need not be those of the load logs."""
+
+    table_sheet: str | None = field(default=None, metadata={"description": "The table's sheet, in a workbook."})
+    table_decimal: DecimalMark | None = field(default=None, metadata=_DECIMAL)
+    column: dict[str, str] = field(
+        default_factory=dict, metadata={"description": "Which header holds a column, such as specimen=Core."}
+    )
+    unit: dict[str, str] = field(
+        default_factory=dict, metadata={"description": "The unit of a column, such as end_s=min or diameter_mm=in."}
+    )
+
+    def __post_init__(self) -> None:
+        check_choice("table_decimal", self.table_decimal, _MARKS)
+
+
+@dataclass(frozen=True, kw_only=True)
 class LoadLogOptions:
     """Reading a load log. Give only what the file does not say."""
 

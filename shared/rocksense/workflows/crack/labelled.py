@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
@@ -70,6 +70,7 @@ def _read(
     path: Path, table_options: TableOptions | None, options: RecordingOptions | None, into: Listing
 ) -> list[ClipRow]:
     from rocksense.formats.tables import CLIPS, read_table
+    from rocksense.formats.tables.lists import listed_path
 
     into.tables.append(as_source(path))
     table = read_table(into.tables[0], CLIPS, table_options)
@@ -83,8 +84,7 @@ def _read(
     ):
         try:
             if name not in sources:
-                # A table made on Windows may be used anywhere.
-                location = path.parent / PureWindowsPath(name).as_posix()
+                location = listed_path(path, name)
                 sources[name] = as_recording(location.resolve() if location.exists() else location, options)
             rows.append(ClipRow(sources[name], label, specimen, None if math.isnan(start_s) else float(start_s)))
         except InputError as error:

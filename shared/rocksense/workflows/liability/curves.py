@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -14,9 +13,10 @@ from rocksense.errors import InputError
 from rocksense.formats.load_log import LoadLog, read_load_log
 from rocksense.formats.model_file import ModelSummary
 from rocksense.formats.source import Source, SourceLike, as_source
-from rocksense.formats.tables import CURVES, Column, Layout, LoadLogOptions, RowError, TableOptions, read_table
+from rocksense.formats.tables import CURVES, ListOptions, LoadLogOptions, RowError
 from rocksense.formats.tables import INDICES as INDEX_TABLE
 from rocksense.formats.tables.headers import candidates
+from rocksense.formats.tables.lists import listed_path, read_list
 from rocksense.science.liability import curves
 from rocksense.science.liability.curves import Curve, Reading
 from rocksense.science.liability.standard import INDICES
@@ -32,9 +32,6 @@ from rocksense.workflows.liability.settings import Shape
 SLOW_MPA_PER_S = 0.1
 _PLOTTED = 600
 _NAMES = dict(zip(INDICES, ("DT", "WET", "KE", "RC"), strict=True))
-_LAYOUT = Layout(
-    CURVES.name, (*CURVES.columns, Column("index", ("index", "indices", "for", "test", "指标", "测试项目")))
-)
 
 
 class Bound(TypedDict):
@@ -219,17 +216,19 @@ def group_indices(
     *,
     model: AnyModel = None,
     options: LoadLogOptions | None = None,
+    table_options: ListOptions | None = None,
     find: Callable[[str], Source] | None = None,
     runner: Runner = LOCAL,
 ) -> GroupIndices:
     """Indices of each curve in a table, and the grade of each group's means; without ``by``, of all as one group.
 
     The table has a ``curve`` column of paths, relative to it unless ``find`` opens them. Sizes that it leaves out are
-    ``shape``'s. An optional ``index`` column says which indices a specimen was tested for.
+    ``shape``'s. An optional ``index`` column says which indices a specimen was tested for. ``options`` are for the
+    curves, and ``table_options`` for the table.
     """
     source, shape, usable = as_source(table), shape or Shape(), as_model(model)
-    listed = read_table(source, _LAYOUT, TableOptions(encoding=options.encoding if options else None))
-    find = find or (lambda name: as_source(source.path().parent / Path(name.replace("\\", "/"))))
+    listed = read_list(source, CURVES, table_options, options.encoding if options else None)
+    find = find or (lambda name: as_source(listed_path(source.path(), name)))
     groups = listed.text(by) if by else pl.Series("group", ["all"] * len(listed))
     names, purposes = (listed.text(key) if key in listed else [None] * len(listed) for key in ("specimen", "index"))
     low, high = np.zeros((4, len(listed))), np.full((4, len(listed)), np.inf)
