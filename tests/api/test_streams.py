@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import islice, takewhile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -227,3 +228,22 @@ def test_the_manuals_sender_works(server, rig, stream):
     arguments = [server.url, server.key, stream.model_id, rig.recording]
     lines = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True).stdout
     assert "safe" in lines and "alarm" in lines and re.search("[0-9a-f]{64}", lines)
+
+
+def test_a_block_whose_link_dropped_in_silence_holds_up_no_later_one(server, rig, stream):
+    blocks, address = blocks_of(rig.samples, LENGTH), urlsplit(server.url)
+    head = f"PUT {stream.path}/blocks/0 HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {server.key}\r\n"
+    with socket.create_connection((address.hostname, address.port)) as dropped:
+        dropped.sendall(f"{head}Content-Length: 9\r\n\r\n1".encode())
+        assert [answer["number"] for answer in stream.send_all(blocks[:3])] == [0, 1, 2]
+
+
+def test_a_deleted_stream_leaves_its_file_and_its_alarms(api, rig, stream):
+    stream.send_all(blocks_of(rig.samples, LENGTH))
+    file_id, alarms = stream.save(), stream.alarms()
+    assert alarms and refusal(api.request, "DELETE", stream.path) == "stream_in_use"
+    seen = [api.post(f"/v1/failure/alarms/{alarm['id']}/acknowledge", {}) for alarm in alarms]
+    api.request("DELETE", stream.path)
+    assert refusal(stream.get) == "not_found"
+    assert [api.post(f"/v1/failure/alarms/{alarm['id']}/acknowledge", {}) for alarm in alarms] == seen
+    assert api.get(f"/v1/files/{file_id}")["deleted_at"] is None

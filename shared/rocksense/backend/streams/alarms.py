@@ -50,7 +50,10 @@ def extend(session: Session, stream: StreamRow, alarm: Alarm) -> None:
 def acknowledge(backend: Backend, alarm_id: str, caller: Caller, note: str | None) -> AlarmRow:
     """The first acknowledgement stands."""
     with backend.database.write() as session:
-        stream = find(session, StreamRow, find(session, AlarmRow, alarm_id).stream_id, lock=True)
+        alarm = find(session, AlarmRow, alarm_id)
+        if alarm.acknowledged_at is not None:
+            return alarm
+        stream = find(session, StreamRow, alarm.stream_id, lock=True)
         alarm = find(session, AlarmRow, alarm_id)
         if alarm.acknowledged_at is None:
             alarm.acknowledged_at, alarm.note = now(), note

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator
 
 from starlette.concurrency import run_in_threadpool
 
@@ -18,6 +18,8 @@ _MAX_IN_FLIGHT_OF_ALL = 32
 _PATIENCE_S = 0.3
 #: How long a block that was told to slow down is still expected.
 _OWED_S = 5.0
+#: A link that drops without a word leaves a body unfinished for ever, and the later blocks would wait behind it.
+_SILENT_BODY_S = 2.0
 
 
 class Intake:
@@ -43,8 +45,19 @@ class Intake:
         moment = time.monotonic()
         return any(key[0] == stream_id and key[1] < number and until > moment for key, until in self._owed.items())
 
+    async def _receive(self, stream_id: str, number: int, body: AsyncIterator[bytes]) -> bytes:
+        chunks = []
+        try:
+            async with asyncio.timeout(_SILENT_BODY_S) as patience:
+                async for chunk in body:
+                    chunks.append(chunk)
+                    patience.reschedule(asyncio.get_running_loop().time() + _SILENT_BODY_S)
+        except TimeoutError:
+            raise self._slow_down(stream_id, number) from None
+        return b"".join(chunks)
+
     async def take(
-        self, backend: Backend, stream_id: str, number: int, start_s: float | None, body: Callable[[], Awaitable[bytes]]
+        self, backend: Backend, stream_id: str, number: int, start_s: float | None, body: AsyncIterator[bytes]
     ) -> bytes:
         others = self._in_flight.get(stream_id, [])
         crowded = sum(map(len, self._in_flight.values())) >= _MAX_IN_FLIGHT_OF_ALL
@@ -54,7 +67,7 @@ class Intake:
         flying.append(number)
         self._owed.pop((stream_id, number), None)
         try:
-            block = Block(number, await body(), start_s)
+            block = Block(number, await self._receive(stream_id, number, body), start_s)
             arrived = alone_since = time.monotonic()
             while True:
                 if min(flying) < number:

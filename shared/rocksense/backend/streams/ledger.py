@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import orjson
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from rocksense.backend.database import create_once, find
@@ -21,7 +21,7 @@ from rocksense.backend.streams import alarms
 from rocksense.backend.streams.log import append_event, read_event
 from rocksense.backend.streams.schemas import BlockAnswer, Opening
 from rocksense.backend.tables.base import now
-from rocksense.backend.tables.streams import StreamBlockRow, StreamRow
+from rocksense.backend.tables.streams import StreamBlockRow, StreamEventRow, StreamRow
 from rocksense.backend.trash import discard
 from rocksense.errors import ConflictError, InputError, LimitError, NotFoundError, SetupError, UnavailableError
 from rocksense.formats.model_file import Task
@@ -145,6 +145,15 @@ class Ledger:
             facts = {"sha256": sha256, "size": len(block.content), "segment_s": segment_s, "event": event}
             session.add(StreamBlockRow(stream_id=stream.id, number=block.number, **facts))
         return reply
+
+    def delete(self, backend: Backend, stream_id: str) -> None:
+        with backend.database.write() as session:
+            stream = self.find(session, stream_id, lock=True)
+            if stream.saved_at is None or stream.unacknowledged:
+                raise ConflictError("Close this stream and acknowledge its alarms first.", code="stream_in_use")
+            for table in (StreamEventRow, StreamBlockRow):
+                session.execute(delete(table).filter_by(stream_id=stream_id))
+            session.delete(stream)
 
     def close(self, backend: Backend, stream_id: str, error: str | None = None) -> StreamRow:
         """Closing twice is harmless."""

@@ -94,7 +94,7 @@ class Streams:
             channel from 0, its samples before the trigger, and its length; and then its samples. Send a block at least
             once a second, and an empty one if there are no hits.
             """
-            answer = await intake.take(backend, stream_id, number, start_s, request.body)
+            answer = await intake.take(backend, stream_id, number, start_s, request.stream())
             tower.nudge(stream_id)
             return Response(answer, media_type="application/json")
 
@@ -121,3 +121,8 @@ class Streams:
             with backend.database.read() as session:
                 last = orjson.loads(read_event(session, stream_id, stream.closing_event or 0))
             return Closing(stream=Stream.model_validate(stream), last=last)
+
+        @router.delete("/streams/{stream_id}", name=f"delete_{task}_stream", status_code=204)
+        def delete_stream(stream_id: Id, backend: WithBackend) -> None:
+            """Free a saved stream's events. Its file and its alarms stay."""
+            ledger.delete(backend, stream_id)

@@ -17,7 +17,7 @@ from rocksense.backend.streams.ledger import Ledger
 from rocksense.backend.streams.log import events_after
 from rocksense.backend.streams.schemas import Stream
 from rocksense.backend.tables.core import KeyRow
-from rocksense.errors import UnavailableError
+from rocksense.errors import NotFoundError, UnavailableError
 
 Found = TypeVar("Found")
 Events = list[tuple[int, bytes]]
@@ -72,7 +72,8 @@ class Watchtower:
             return stream, events_after(session, stream.id, after) if after < stream.last_event else []
 
         try:
-            with suppress(UnavailableError):  # The watchers are let go, rather than left with a state that is old.
+            # The watchers are let go, rather than left with a state that is old.
+            with suppress(UnavailableError, NotFoundError):
                 while lookout.watchers and not _stopping():
                     lookout.nudged.clear()
                     lookout.stream, fresh = await self._read(backend, look)

@@ -75,7 +75,8 @@ class AlarmRow(Resource):
     __tablename__ = "alarms"
     noun = "alarm"
 
-    stream_id: Mapped[str] = mapped_column(ForeignKey("streams.id"), index=True)
+    #: No foreign key: the history of alarms outlasts their streams.
+    stream_id: Mapped[str] = mapped_column(index=True)
     stream_name: Mapped[str]
     simulated: Mapped[bool]
     time_s: Mapped[float]

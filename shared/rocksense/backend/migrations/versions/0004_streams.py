@@ -71,7 +71,6 @@ def upgrade() -> None:
         sa.Column("acknowledged_by", sa.String(), nullable=True),
         sa.Column("acknowledged_key_id", sa.String(), nullable=True),
         sa.Column("note", sa.String(), nullable=True),
-        sa.ForeignKeyConstraint(["stream_id"], ["streams.id"], name=op.f("fk_alarms_stream_id")),
         sa.PrimaryKeyConstraint("seq", name=op.f("pk_alarms")),
         sa.UniqueConstraint("id", name=op.f("uq_alarms_id")),
     )
