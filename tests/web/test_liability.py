@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -38,6 +38,11 @@ def column(page, table, header):
     expect(table.get_by_role("columnheader", name=header, exact=True)).to_be_visible()
     place = table.get_by_role("columnheader").all_inner_texts().index(header) + 1
     return table.locator(f"[role=cell]:nth-child({place})")
+
+
+def rows_of(workbook):
+    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
+    return [row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python()]
 
 
 def grade_file(page, visit, file):
@@ -128,7 +133,7 @@ def test_a_row_for_review_gets_a_ruling(page, visit, web_api, download, look):
     rows = "sample,dt_ms,wet,ke,rc_mpa\nR-1,38,6.4,7.1,21.5\nR-2,170,8.2,1.9,17.5\nR-3,-5,3,2,10\n"
     grade_file(page, visit, ("review.csv", rows))
     expect(column(page, "Bad rows", "Content")).to_have_text(["-5"])
-    page.get_by_text("Only rows for review").click()
+    page.get_by_label("Only rows for review").check()
     expect(column(page, "Graded samples", "sample")).to_have_text(["R-2"])
     expect(page.get_by_role("complementary")).to_contain_text("The standard's vote is tied")
     click(page, "Make a ruling")
@@ -163,9 +168,8 @@ def test_names_stay_text(page, visit, download):
     expect(page.locator("main img")).to_have_count(0)
 
     for button in ("Export: Graded samples", "Export result"):
-        book = openpyxl.load_workbook(io.BytesIO(download(button, "Excel workbook")))
-        kinds = {cell.value: cell.data_type for sheet in book for row in sheet for cell in row}
-        assert (kinds[MARKUP], kinds[FORMULA], kinds[21.5]) == ("s", "s", "n")
+        # A formula would be read as its value.
+        assert {MARKUP, FORMULA, 21.5} <= {cell for row in rows_of(download(button, "Excel workbook")) for cell in row}
         text = download(button, "CSV").decode()
         cells = {cell for row in csv.reader(io.StringIO(text)) for cell in row}
         assert text.startswith("\ufeff")
@@ -182,9 +186,7 @@ def test_a_long_table_is_searched_and_exported_whole(page, visit, download):
     table.evaluate("table => table.scrollTo(0, 1e9)")
     expect(table.get_by_role("cell", name="S4999")).to_be_visible()
     assert table.get_by_role("row").count() < 40
-    assert (
-        openpyxl.load_workbook(io.BytesIO(download("Export: Graded samples", "Excel workbook"))).active.max_row == 5001
-    )
+    assert len(rows_of(download("Export: Graded samples", "Excel workbook"))) == 5001
     page.get_by_label("Search: Graded samples").fill("s123")
     click(page, "DT (ms)")
     click(page, "DT (ms) ↑")

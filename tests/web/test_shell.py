@@ -76,6 +76,7 @@ def test_an_upload_resumes_after_a_reload(page, visit, web_api, tolerated, tmp_p
     expect(page.get_by_text("Waiting for the connection")).to_be_visible()
 
     visit("/jobs")
+    expect(page.get_by_role("heading", name="Jobs")).to_be_visible()
     page.reload()
     page.unroute("**/parts/1?*")
     parts = []

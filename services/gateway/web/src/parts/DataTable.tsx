@@ -39,6 +39,7 @@ type Props<Row> = {
 type Order = { by: number; sign: 1 | -1 };
 
 const ROW_PX = 32;
+const SPARE_ROWS = 3;
 const collator = new Intl.Collator(undefined, { numeric: true });
 const classOf = <Row,>({ numeric, decimals, unit }: Column<Row>) =>
   numeric || decimals !== undefined || unit ? "numeric" : undefined;
@@ -109,9 +110,10 @@ export function DataTable<Row>({
     count: shown.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_PX,
-    overscan: 6,
-    useFlushSync: false,
+    overscan: SPARE_ROWS,
   }).getVirtualItems();
+  // A row that scrolls out of sight lends its elements to one that scrolls in.
+  const slots = Math.max(items.length, Math.ceil(height / ROW_PX) + 2 * SPARE_ROWS + 1);
 
   const nearEnd = (items.at(-1)?.index ?? 0) >= shown.length - 20;
   useEffect(() => void (nearEnd && more?.()), [nearEnd, more, rows.length]);
@@ -197,7 +199,7 @@ export function DataTable<Row>({
             const row = shown[index]!;
             return (
               <div
-                key={index}
+                key={index % slots}
                 role="row"
                 aria-rowindex={index + 2}
                 aria-current={isSelected?.(row) || undefined}

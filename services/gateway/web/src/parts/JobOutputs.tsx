@@ -10,7 +10,7 @@ import { saveReply } from "@/parts/save";
 import { Empty, Loaded } from "@/parts/states";
 import { useCommonWords } from "@/parts/words";
 
-const REPORTED = /^(liability\.grade|(failure|crack)\.predict|\w+\.(train|evaluate))$/;
+const REPORTED = /^(liability\.(grade|groups|compare)|(failure|crack)\.predict|\w+\.(train|evaluate|analyse))$/;
 const stem = (job: Job) => `${job.kind}-${job.id.slice(0, 8)}`;
 
 /** Nothing, for a kind of job that has no report. */

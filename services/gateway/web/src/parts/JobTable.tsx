@@ -43,7 +43,7 @@ export function JobTable({
     return [
       {
         header: w.job.kind,
-        width: 170,
+        width: 180,
         value: (job) => jobTitle(job.kind),
         render: (job) => (
           <Anchor component={Link} to={jobAddress(job)} inherit>
@@ -51,17 +51,17 @@ export function JobTable({
           </Anchor>
         ),
       },
-      { header: w.job.inputs, width: 160, value: (job) => inputs(job).join(", ") || null },
+      { header: w.job.inputs, width: 120, value: (job) => inputs(job).join(", ") || null },
       {
         header: w.job.state,
         width: 130,
         value: (job) => w.job.status[job.status],
         render: (job) => <JobStatus job={job} />,
       },
-      { header: w.job.started, width: 156, value: (job) => formatTime(job.created_at) },
-      { header: w.job.took, unit: "s", width: 76, decimals: 1, value: seconds },
+      { header: w.job.started, width: 148, value: (job) => formatTime(job.created_at) },
+      { header: w.job.took, unit: "s", width: 68, decimals: 1, value: seconds },
       ...(anyFailed ? [{ header: w.job.reason, width: 190, value: (job: Job) => job.error?.detail }] : []),
-      ...(anyOpen ? [{ header: "", width: 96, render: (job: Job) => <JobButton job={job} size="compact-xs" /> }] : []),
+      ...(anyOpen ? [{ header: "", width: 92, render: (job: Job) => <JobButton job={job} size="compact-xs" /> }] : []),
     ];
   }, [w, files, anyFailed, anyOpen]);
   return (

@@ -123,7 +123,7 @@ export function ConfirmButton({
   const action = useAction(act, { onSuccess: close });
   return (
     <>
-      <Button variant="subtle" color="red.9" size="compact-xs" onClick={open}>
+      <Button variant="subtle" color="red" c="red.9" size="compact-xs" onClick={open}>
         {label}
       </Button>
       {asking && (

@@ -1,3 +1,4 @@
+import { Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useList } from "@/api/queries";
@@ -7,6 +8,7 @@ import { ErrorState, Loading } from "@/parts/states";
 import { useCommonWords } from "@/parts/words";
 import { GradedRows } from "./GradedRows";
 import { useSourceWords } from "./sourceWords";
+import { useWords } from "./words";
 
 const keyOf = (row: Schemas["BatchRow"]) => row.key;
 const NONE: never[] = [];
@@ -14,6 +16,7 @@ const NONE: never[] = [];
 /** One batch's results, or else each key's newest as of the batch `asOf`. */
 export function SourceRows({ sourceId, batchId, asOf }: { sourceId: string; batchId?: string; asOf?: string }) {
   const [w, common] = [useSourceWords(), useCommonWords()];
+  const { reconstruction } = useWords();
   const [onlyReview, setOnlyReview] = useState(false);
   const path = { source_id: sourceId };
   const filter = { batch_id: batchId, review: onlyReview || undefined };
@@ -50,6 +53,9 @@ export function SourceRows({ sourceId, batchId, asOf }: { sourceId: string; batc
         }
       />
       {!rows.data && !rows.error && <Loading height={60} />}
+      <Text size="xs" c="dimmed">
+        {reconstruction}
+      </Text>
     </>
   );
 }

@@ -18,7 +18,7 @@ export default {
       result: lazy(() => import("./GroupsResult")),
     },
     "liability.compare": {
-      title: ["Liability models compared", "冲击倾向性模型对比"],
+      title: ["Liability comparison", "冲击倾向性模型对比"],
       result: lazy(() => import("./ComparisonResult")),
     },
     "liability.train": {
