@@ -24,6 +24,7 @@ _HOMES = {
     "save_result": "formats.exports",
     "crack": "workflows",
     "failure": "workflows",
+    "hits": "workflows",
     "liability": "workflows",
 }
 __all__ = list(_HOMES)
