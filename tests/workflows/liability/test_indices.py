@@ -85,6 +85,14 @@ def test_a_list_of_curves_takes_the_options_that_its_errors_name(cli, tmp_path):
     assert cli(*command).json["rows"][0]["rc_mpa"] == pytest.approx(RC, rel=0.01)
 
 
+def test_sizes_that_a_list_leaves_out_come_from_the_options(tmp_path):
+    write_curve(tmp_path / "a.csv")
+    (table := tmp_path / "list.csv").write_text("curve,width_mm,diameter_mm\na.csv,50,\na.csv,,50\n")
+    prism, cylinder = liability.group_indices(table, None, liability.Shape(depth_mm=40, height_mm=50))["specimens"]
+    assert [prism["rc_mpa"], cylinder["rc_mpa"]] == pytest.approx([15, RC], rel=0.01)
+    assert "times as high as wide" in " ".join(cylinder["notes"])
+
+
 def test_real_uniaxial_tests(cli, field_data):
     folder = field_data / "uniaxial-tdms"
     with (folder / "specimens.csv").open() as file:

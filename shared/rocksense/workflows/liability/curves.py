@@ -209,6 +209,15 @@ def _counted(found: CurveIndices, purpose: str | None) -> dict[str, tuple[float,
     return {key: known[key] for key in wanted if key in known}
 
 
+def _sized(shape: Shape, sizes: dict[str, float]) -> Shape:
+    """A row's own sizes, and ``shape``'s for the rest. A list may hold both cylinders and prisms."""
+    if "diameter_mm" in sizes:
+        shape = replace(shape, width_mm=None, depth_mm=None)
+    elif "width_mm" in sizes:
+        shape = replace(shape, diameter_mm=None)
+    return replace(shape, **sizes)
+
+
 def group_indices(
     table: SourceLike,
     by: str | None = None,
@@ -237,8 +246,7 @@ def group_indices(
         runner.progress("Reading curves", place / len(listed))
         sizes = {key: float(cell) for key in vars(shape) if not np.isnan(cell := listed.numbers[key][place])}
         try:
-            own = Shape(**sizes) if sizes.keys() & {"diameter_mm", "width_mm"} else replace(shape, **sizes)
-            found = indices(curve := find(name), own, options=options)
+            found = indices(curve := find(name), _sized(shape, sizes), options=options)
             counted = _counted(found, purposes[place])
         except InputError as error:
             errors.append(RowError(row=row, column="curve", value=name, message=f"Row {row}, {name}: {error}"))
