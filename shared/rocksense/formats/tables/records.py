@@ -16,7 +16,7 @@ from rocksense.errors import InputError
 from rocksense.formats.source import Source
 from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
 from rocksense.formats.tables.limits import MAX_CELLS, MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
-from rocksense.formats.tables.text import decode, encoding_of
+from rocksense.formats.tables.text import as_utf8, encoding_of
 from rocksense.formats.tables.workbook import reading
 
 # Enough to hold a row of units and show that data follows.
@@ -94,12 +94,12 @@ def _json_columns(source: Source, document: Any) -> Mapping[str, Sequence[Any]]:
 
 
 def json_grid(source: Source, encoding: str | None) -> Grid:
-    text = decode(source, encoding := encoding_of(source, encoding))
+    content = as_utf8(source, encoding := encoding_of(source, encoding))
     by_lines = source.name.lower().endswith((".jsonl", ".ndjson"))
     # Python's own json writes NaN for an empty cell, and only it reads that back.
-    loads: Callable[[str], Any] = json.loads if "NaN" in text else orjson.loads
+    loads: Callable[[bytes], Any] = json.loads if b"NaN" in content else orjson.loads
     try:
-        document = [loads(line) for line in text.split("\n") if line.strip()] if by_lines else loads(text)
+        document = [loads(line) for line in content.split(b"\n") if line.strip()] if by_lines else loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source.name} is not valid JSON: {error}.", code="bad_table") from error
     columns = _json_columns(source, document)

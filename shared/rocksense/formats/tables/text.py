@@ -68,12 +68,15 @@ def _not_text(name: str, encoding: str | None = None) -> InputError:
     )
 
 
-def decode(source: Source, encoding: str) -> str:
+def as_utf8(source: Source, encoding: str) -> bytes:
+    """The whole text, for a parser that takes UTF-8 and checks it."""
     with source.open() as file:
-        try:
-            return file.read().decode(encoding).removeprefix("\ufeff")
-        except UnicodeError as error:
-            raise _not_text(source.name, encoding) from error
+        content = file.read()
+    try:
+        content = content if encoding == "utf-8" else content.decode(encoding).encode(errors="replace")
+    except UnicodeError as error:
+        raise _not_text(source.name, encoding) from error
+    return content.removeprefix(codecs.BOM_UTF8)
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -112,7 +115,7 @@ class _Text:
     def _opener(self) -> Callable[[], BinaryIO]:
         if self.encoding in ("utf-8", "utf-8-sig"):
             return self.source.open
-        content = decode(self.source, self.encoding).encode(errors="replace")
+        content = as_utf8(self.source, self.encoding)
         return lambda: io.BytesIO(content)
 
     def _regular(self, region: Region, most: int) -> pl.DataFrame | None:
