@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness import report
@@ -40,6 +41,11 @@ def add_specimen(client, folder, duration_s):
     return client.post("/v1/specimens", body)["id"]
 
 
+def cpu_ms():
+    """Of the server and the browser together. Unlike the wait, it says something on a busy machine too."""
+    return 1e3 * sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+
+
 def main():
     duration_s, repeats = (60, 1) if "--quick" in sys.argv else (600, 3)
     random = np.random.default_rng(0)
@@ -62,14 +68,17 @@ def main():
         page.locator("canvas").wait_for()
         # One second is about the widest range that is read from the samples themselves, and so the slowest.
         spans = random.permutation([*np.geomspace(2e-5, 0.95 * duration_s, 20), 1.0] * repeats)
-        took = []
+        took, work = [], []
         for span in spans:
             begin = random.uniform(0, duration_s - span)
             page.get_by_label("From (s)").fill(f"{begin:.6f}")
             page.get_by_label("To (s)").fill(f"{begin + span:.6f}")
+            before = cpu_ms()
             took.append(page.get_by_label("To (s)").evaluate(ZOOM))
+            work.append(cpu_ms() - before)
     detail = f"{len(took)} ranges; median {np.median(took):.0f} ms; the slowest spans {spans[np.argmax(took)]:.2g} s"
     report(f"Slowest zoom in {duration_s} s at 1 MHz", max(took), "ms", at_most=200, detail=detail)
+    report("Most CPU time of a zoom", max(work), "ms", detail=f"median {np.median(work):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -40,8 +40,10 @@ def test_models_are_imported_judged_compared_and_downloaded(page, visit, web_api
     web_api.post("/v1/specimens", body | {"load_log": {"file_id": web_api.upload(folder / "simulated-1.csv")}})
     page.get_by_role("link", name="Compare").click()
     page.get_by_label("Second model").select_option(results["wary"]["model"]["id"])
-    recalls = [f"{100 * each['validation']['recall']['hazardous']:.4g}" for each in results.values()]
-    expect(page.get_by_role("row", name="Recall of hazardous").get_by_role("cell")).to_contain_text(recalls)
+    cells = page.get_by_role("row", name="Brier score").get_by_role("cell")
+    expect(cells).to_have_count(3)
+    briers = [each["validation"]["brier_score"] for each in results.values()]
+    assert [float(text) for text in cells.all_inner_texts()[1:]] == pytest.approx(briers, rel=5e-4)
     page.get_by_label("Use heard").check()
     page.get_by_role("button", name="Score both").click()
     expect(page.get_by_text("These scores are not held out")).to_have_count(2)

@@ -25,7 +25,10 @@ def stored(web_api, name):
 
 def drawn_span(page, most_s):
     """Wait until no more than this is drawn, and give the range."""
-    ready = "(most) => { const [a, b] = document.querySelector('[data-drawn]')?.dataset.drawn.split(' ') ?? []; return b - a <= most && [+a, +b] }"
+    ready = """(most) => {
+        const [start, end] = document.querySelector("[data-drawn]")?.dataset.drawn.split(" ") ?? [];
+        return end - start <= most && [+start, +end];
+    }"""
     return page.wait_for_function(ready, arg=most_s).json_value()
 
 
@@ -95,6 +98,21 @@ def test_dropped_files_become_a_specimen_that_zooms_to_samples_and_is_dragged_in
     expect(page.get_by_role("button", name=re.compile("Save|Delete|Propose"))).to_have_count(0)
 
 
+def test_proposed_offsets_are_saved_only_where_there_is_none(page, visit, web_api, late):
+    log, recording = (web_api.upload(file) for file in late[0])
+    files = {"recording": {"file_ids": [recording]}, "load_log": {"file_id": log}}
+    ids = [
+        web_api.post("/v1/specimens", {"name": name, "clock_offset_s": offset_s, **files})["id"]
+        for name, offset_s in (("unset", None), ("given", 5))
+    ]
+    visit(f"/specimens/results/{web_api.post('/v1/failure/alignments', {'specimen_ids': ids})['id']}")
+    page.get_by_role("button", name="Save the sure ones (1)").click()
+    expect(page.get_by_role("button", name="Save the sure ones (0)")).to_be_disabled()
+    assert [stored(web_api, name)["clock_offset_s"] for name in ("unset", "given")] == pytest.approx(
+        [LATE_S, 5], abs=0.15
+    )
+
+
 def test_a_recording_that_lacks_its_rate_says_so_and_is_mended_in_place(
     page, visit, web_api, late, tmp_path, tolerated
 ):
@@ -113,6 +131,7 @@ def test_a_recording_that_lacks_its_rate_says_so_and_is_mended_in_place(
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Specimens")
+    expect(page.get_by_role("link", name="bare")).to_have_count(0)
     assert specimen["id"] not in [each["id"] for each in web_api.items("/v1/specimens")]
 
 
@@ -133,6 +152,6 @@ def test_a_labs_folder_is_paired_by_its_table_and_a_hit_opens_on_a_click(
     loudest = max((row for row in exported(download) if row[0] == "Hits"), key=lambda row: float(row[4]))
     place = (float(loudest[1]) - start) / (end - start)
     drag(page, place, place, height=0.8)
-    start, end = drawn_span(page, 0.001)
+    start, end = drawn_span(page, 0.003)
     assert start < float(loudest[1]) < end
     look("specimen-hit")

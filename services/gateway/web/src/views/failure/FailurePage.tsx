@@ -1,6 +1,6 @@
 import { Button, Group, SimpleGrid } from "@mantine/core";
 import { IconBrain } from "@tabler/icons-react";
-import { useState, type ReactNode } from "react";
+import { useState } from "react";
 import { Link, Route, Routes, useLocation, useSearchParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
@@ -34,9 +34,10 @@ function Prediction({ test }: { test: Test }) {
   const [chosen, setChosen] = useState(search.get("model"));
   const [alarms, setAlarms] = useState<Schemas["AlarmSettings"]>({});
   const models = useModels("failure");
-  // A model of simulated data is used only if the user picks it.
-  const real = models.data?.filter((model) => !model.simulated) ?? [];
-  const model_id = chosen ?? (real.length === 1 ? real[0] : real.find((model) => model.is_default))?.id;
+  // For a real recording, a model of simulated data is used only if the user picks it.
+  const simulated = test.specimen !== undefined && test.simulated.has(test.specimen);
+  const fitting = models.data?.filter((model) => model.simulated === simulated) ?? [];
+  const model_id = chosen ?? (fitting.length === 1 ? fitting[0] : fitting.find((model) => model.is_default))?.id;
   const validation = useModel(model_id).data?.manifest.validation as Validation | undefined;
   const job = useStartJob(async () =>
     api.POST("/v1/failure/predictions", { body: { recording: await test.recording(), model_id, alarms } }),
@@ -118,7 +119,7 @@ export default function FailurePage() {
   const w = useWords();
   const test = useTest();
   const kind = useLocation().pathname.startsWith("/failure/hits") ? "hits.list" : "failure.predict";
-  const forms: ReactNode = (
+  const forms = (
     <Routes>
       <Route path="hits" element={<Hits test={test} />} />
       <Route path="*" element={<Prediction test={test} />} />

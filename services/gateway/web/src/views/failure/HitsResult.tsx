@@ -7,6 +7,7 @@ import { DataTable, type Column } from "@/parts/DataTable";
 import { Panel, Stat } from "@/parts/layout";
 import { Empty } from "@/parts/states";
 import type { ResultProps } from "@/shell/views";
+import { BARE } from "@/views/models/course";
 import { useWords as useSpecimenWords } from "@/views/specimens/words";
 import { useWords } from "./words";
 
@@ -31,7 +32,7 @@ export default function HitsResult({ result }: ResultProps<Schemas["HitList"]>) 
     });
     const [dots, line] = [
       { type: "scatter", symbolSize: 4, large: true },
-      { type: "line", symbol: "none", sampling: "minmax" },
+      { type: "line", ...BARE, sampling: "minmax" },
     ] as const;
     const charts: Record<string, EChartsOption> = {
       [h.amplitudes]: {

@@ -1,13 +1,14 @@
-import { Alert, Anchor, SimpleGrid, Text } from "@mantine/core";
+import { Alert, Anchor, Button, SimpleGrid, Text } from "@mantine/core";
 import { IconAlertTriangle, IconBellRinging, IconCircleCheck } from "@tabler/icons-react";
 import { useMemo } from "react";
 import { Link } from "react-router";
-import type { Schemas } from "@/api/client";
+import { api, type Schemas } from "@/api/client";
+import { useStartJob } from "@/api/jobs";
 import { formatNumber, formatPercent, NOTHING, withUnit } from "@/format";
 import { wordFor } from "@/language";
 import { Chart } from "@/parts/Chart";
 import { DataTable, type Column } from "@/parts/DataTable";
-import { Panel, Stat } from "@/parts/layout";
+import { May, Panel, Stat } from "@/parts/layout";
 import { SimulatedData } from "@/parts/Simulated";
 import { Empty, ErrorState, Loaded } from "@/parts/states";
 import type { ResultProps } from "@/shell/views";
@@ -49,7 +50,7 @@ function Alarms({ result, loading, window }: { result: Prediction; loading?: Loa
   if (!result.alarms.length) return <Empty title={r.noAlarms} />;
   const loaded: Column<Prediction["alarms"][number]>[] = loading
     ? [
-        { header: r.kind, width: 110, value: (alarm) => r.kinds[timingOf(loading, alarm, window)] },
+        { header: r.kind, width: 120, value: (alarm) => r.kinds[timingOf(loading, alarm, window)] },
         { header: r.beforePeak, unit: "s", decimals: 2, value: (alarm) => loading.peak - alarm.time_s },
         { header: s.stress, decimals: 2, width: 84, value: (alarm) => stressAt(loading, alarm.time_s) },
       ]
@@ -87,6 +88,16 @@ export default function PredictionResult({ job, result }: ResultProps<Prediction
   const course = useMemo(() => overTime(result, loading, w, s), [result, loading, w, s]);
   const byStress = useMemo(() => loading && overStress(result, loading, s), [result, loading, s]);
   const lead = loading && leadTime(loading, result, window);
+  const score = useStartJob(() =>
+    api.POST("/v1/failure/evaluations", { body: { specimen_ids: [specimen!.id], model_id: result.model.id } }),
+  );
+  const scoreButton = loading && (
+    <May>
+      <Button variant="default" size="compact-xs" loading={score.isPending} onClick={() => score.mutate()}>
+        {r.score}
+      </Button>
+    </May>
+  );
   const sheet = () => [
     [withUnit(s.time, "s"), withUnit(s.probability, "%"), s.stress, r.alarms, r.faults],
     ...result.windows.map(({ time_s, probability, state, flags }) => [
@@ -108,7 +119,9 @@ export default function PredictionResult({ job, result }: ResultProps<Prediction
           <Stat label={r.alarmCount}>{formatNumber(result.alarms.length)}</Stat>
           <Stat label={s.falseAlarms} hint={loading ? r.falseHint : r.needsLoad}>
             {formatNumber(
-              loading && result.alarms.filter((alarm) => timingOf(loading, alarm, window) === "early").length,
+              loading &&
+                result.alarms.filter((alarm) => ["mistaken", "early"].includes(timingOf(loading, alarm, window)))
+                  .length,
             )}
           </Stat>
           <Stat label={r.highest} hint={r.when(formatNumber(highest.time_s, 2))}>
@@ -117,8 +130,8 @@ export default function PredictionResult({ job, result }: ResultProps<Prediction
         </SimpleGrid>
       </Panel>
       <Panel>
-        <Chart name={r.overTime} option={course} sheet={sheet} height={380} />
-        <ErrorState error={error} />
+        <Chart name={r.overTime} option={course} sheet={sheet} height={380} actions={scoreButton} />
+        <ErrorState error={error ?? score.error} />
         {!pending && manifest && (
           <Text size="sm" c="dimmed" className="wraps">
             {!specimen

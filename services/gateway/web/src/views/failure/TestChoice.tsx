@@ -7,7 +7,8 @@ import type { StoredFile } from "@/api/upload";
 import { FileDrop } from "@/parts/FileDrop";
 import { Panel } from "@/parts/layout";
 import { ErrorState, Loading } from "@/parts/states";
-import { byName, sameFiles, useSpecimens } from "@/views/specimens/data";
+import { useCommonWords } from "@/parts/words";
+import { byName, sameFiles, useHeaders, useSpecimens } from "@/views/specimens/data";
 import { Fold, RecordingFields } from "@/views/specimens/fields";
 import { specimenOf } from "@/views/specimens/Pairing";
 import { useWords as useSpecimenWords } from "@/views/specimens/words";
@@ -15,15 +16,17 @@ import { useWords } from "./words";
 
 type Dropped = { files: StoredFile[]; pair: Schemas["PairedFiles"]; options: Schemas["RecordingOptions"] };
 
-/** The test to work on: a saved specimen, which the address names, or files that were just dropped. */
+/** The test to work on: a saved specimen, which the address may name, or files that were just dropped. */
 export function useTest() {
-  const [search, setSearch] = useSearchParams();
+  const [chosen, setChosen] = useState(useSearchParams()[0].get("specimen"));
   const [dropped, setDropped] = useState<Dropped>();
   const specimens = useSpecimens().data ?? [];
-  const specimen = specimens.find((each) => each.id === search.get("specimen"));
+  const specimen = specimens.find((each) => each.id === chosen);
+  const headers = useHeaders(specimens);
+  const simulated = new Set(specimens.filter((_, at) => headers[at]!.data?.simulated));
   function choose(id: string) {
     setDropped(undefined);
-    setSearch({ ...Object.fromEntries(search), specimen: id }, { replace: true });
+    setChosen(id);
   }
   /** A recording that came with its load log becomes a specimen, so that the result can find the load. */
   async function recording(): Promise<Schemas["RecordingRef"]> {
@@ -32,12 +35,21 @@ export function useTest() {
     if (pair.load_log_id) choose((await body(api.POST("/v1/specimens", { body: specimenOf(pair, options) }))).id);
     return { file_ids: pair.recording_ids, options };
   }
-  return { specimens, specimen, dropped, setDropped, choose, recording, ready: Boolean(dropped ?? specimen) };
+  return {
+    specimens,
+    simulated,
+    specimen,
+    dropped,
+    setDropped,
+    choose,
+    recording,
+    ready: Boolean(dropped ?? specimen),
+  };
 }
 export type Test = ReturnType<typeof useTest>;
 
-export function TestChoice({ test: { specimens, specimen, dropped, setDropped, choose } }: { test: Test }) {
-  const [w, sw] = [useWords(), useSpecimenWords()];
+export function TestChoice({ test: { specimens, simulated, specimen, dropped, setDropped, choose } }: { test: Test }) {
+  const [w, sw, common] = [useWords(), useSpecimenWords(), useCommonWords()];
   const navigate = useNavigate();
   const take = useAction(
     async (files: StoredFile[]) => {
@@ -96,7 +108,10 @@ export function TestChoice({ test: { specimens, specimen, dropped, setDropped, c
         value={specimen?.id ?? ""}
         data={[
           { value: "", label: w.choose },
-          ...specimens.toSorted(byName).map(({ id, name }) => ({ value: id, label: name })),
+          ...specimens.toSorted(byName).map((each) => ({
+            value: each.id,
+            label: simulated.has(each) ? `${each.name} · ${common.simulated}` : each.name,
+          })),
         ]}
         onChange={({ target }) => choose(target.value)}
       />

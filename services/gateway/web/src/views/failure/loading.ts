@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { useMay } from "@/api/queries";
+import { criticalRatio } from "@/views/models/data";
 import { sameFiles, useLoad, useProposal, useSpecimens, valueAt } from "@/views/specimens/data";
 
 type Prediction = Schemas["FailurePrediction"];
@@ -17,7 +18,7 @@ export function useLoading(recording: Schemas["RecordingRef"], model: Schemas["M
   const proposal = useProposal(specimen, useMay("operator") && load.isSuccess && stated === undefined);
   const proposed = stated === undefined && proposal.data?.sure ? proposal.data.clock_offset_s : undefined;
   const offset = stated ?? proposed;
-  const ratio = (model?.manifest.settings.training as { critical_ratio?: number } | undefined)?.critical_ratio;
+  const ratio = model && criticalRatio(model);
   const loading = useMemo((): Loading | undefined => {
     if (!load.data || offset === undefined || ratio === undefined) return;
     const [times, stress] = [load.data.time_s.map((time) => time + offset), load.data.stress_state];
@@ -37,8 +38,10 @@ export function useLoading(recording: Schemas["RecordingRef"], model: Schemas["M
 
 export const stressAt = ({ times, stress }: Loading, time: number) => valueAt(times, stress, time);
 
-export function timingOf({ critical, peak }: Loading, { time_s }: Prediction["alarms"][number], window: number) {
-  return time_s - window < critical - 1e-9 ? "early" : time_s < peak ? "timely" : "late";
+/** Validation counts both of the first two as false, though the second goes on to warn. */
+export function timingOf({ critical, peak }: Loading, { time_s, end_s }: Prediction["alarms"][number], window: number) {
+  const [raisedEarly, endedEarly] = [time_s, end_s].map((time) => time - window < critical - 1e-9);
+  return endedEarly ? "mistaken" : raisedEarly ? "early" : time_s < peak ? "timely" : "late";
 }
 
 /** As validation counts it: from the end of the first window that is under alarm at the critical load or after. */

@@ -1,7 +1,7 @@
 import type { ScatterSeriesOption } from "echarts";
 import type { Schemas } from "@/api/client";
 import { axis, COLOURS, type EChartsOption } from "@/parts/Chart";
-import { COURSE_GRID, paired, stressBeside } from "@/views/models/course";
+import { BARE, COURSE_GRID, paired, stressBeside } from "@/views/models/course";
 import type { ScoreWords } from "@/views/models/words";
 import { stressAt, type Loading } from "./loading";
 import type { Words } from "./words";
@@ -66,7 +66,7 @@ export function overTime(result: Prediction, loading: Loading | undefined, w: Wo
         name: s.probability,
         type: "line",
         color: COLOURS.blue,
-        symbol: "none",
+        ...BARE,
         lineStyle: { width: 1.25 },
         data: result.windows.map(pointOf),
         markLine: thresholdLine(result, s),

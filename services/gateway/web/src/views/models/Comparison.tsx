@@ -13,7 +13,7 @@ import { SimulatedData } from "@/parts/Simulated";
 import { Empty, Loaded } from "@/parts/states";
 import { sameFiles } from "@/views/specimens/data";
 import { SpecimenChooser } from "@/views/specimens/SpecimenTable";
-import { percent, useModel, useModels, type Assessment } from "./data";
+import { criticalRatio, percent, useModel, useModels, type Assessment } from "./data";
 import { Marks } from "./ModelPage";
 import { ModelSelect } from "./ModelSelect";
 import { beforePeak, IntervalChart, VerdictLine } from "./Verdict";
@@ -138,10 +138,11 @@ function Rescoring({ models }: { models: Detail[] }) {
 function Compared({ models }: { models: [Detail, Detail] }) {
   const [w, s] = [useWords().compare, useScoreWords()];
   const [one, other] = models.map((model) => model.manifest.training_files.map((file) => file.sha256));
+  const alike = sameFiles(one!, other!) && criticalRatio(models[0]) === criticalRatio(models[1]);
   return (
     <SimulatedData value={models.some((model) => model.simulated)}>
-      <Panel title={s.heldOut} hint={sameFiles(one!, other!) && w.sameData}>
-        {!sameFiles(one!, other!) && (
+      <Panel title={s.heldOut} hint={alike && w.sameData}>
+        {!alike && (
           <Alert color="orange" p="xs" icon={<IconAlertTriangle />}>
             {w.otherData}
           </Alert>

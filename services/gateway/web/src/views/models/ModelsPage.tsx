@@ -1,5 +1,6 @@
 import { Anchor, Button, Group } from "@mantine/core";
 import { IconBrain } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import { Link, Route, Routes, useNavigate } from "react-router";
 import { api, binary, body } from "@/api/client";
 import { useAction } from "@/api/queries";
@@ -45,7 +46,7 @@ function AllModels() {
   const columns: Column<Model>[] = [
     {
       header: common.name,
-      width: 170,
+      width: 130,
       value: (model) => model.name,
       render: (model) => (
         <Anchor component={Link} to={`/models/${model.id}`} inherit>
@@ -54,17 +55,22 @@ function AllModels() {
       ),
     },
     { header: w.task, width: 128, value: (model) => w.tasks[model.task] },
-    { header: w.recipe, width: 84, value: (model) => wordFor(w.terms, model.recipe) },
+    { header: w.recipe, width: 80, value: (model) => wordFor(w.terms, model.recipe) },
     {
       header: w.status,
       width: 128,
       value: (model) => (model.simulated ? common.simulated : model.is_default ? w.isDefault : null),
       render: (model) => <Marks model={model} />,
     },
-    { header: w.added, width: 96, value: (model) => formatTime(model.created_at) },
+    {
+      header: w.added,
+      width: 96,
+      value: (model) => formatTime(model.created_at),
+      render: (model) => formatTime(model.created_at).slice(0, 10),
+    },
     {
       header: "",
-      width: 190,
+      width: 184,
       render: (model) => (
         <Group gap={6} wrap="nowrap" justify="flex-end">
           <DefaultButton model={model} size="compact-xs" />
@@ -99,7 +105,7 @@ function AllModels() {
 export default function ModelsPage() {
   const w = useWords();
   const tabs = { "/models": w.tabs.all, "/models/train": w.tabs.train, "/models/compare": w.tabs.compare };
-  const tabbed = (content: React.ReactNode) => (
+  const tabbed = (content: ReactNode) => (
     <Page title={w.title} hint={w.hint}>
       <AddressTabs tabs={tabs}>{content}</AddressTabs>
     </Page>

@@ -105,7 +105,7 @@ function Form() {
               {w.tasks.liability}
             </Anchor>
             {" · "}
-            <Anchor component={Link} to="/cracks" inherit underline="always">
+            <Anchor component={Link} to="/cracks/training" inherit underline="always">
               {w.tasks.crack}
             </Anchor>
           </Text>

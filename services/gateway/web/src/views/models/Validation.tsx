@@ -5,6 +5,7 @@ import { wordFor } from "@/language";
 import { axis, Chart, COLOURS, type EChartsOption } from "@/parts/Chart";
 import { DataTable, type Column } from "@/parts/DataTable";
 import { Panel } from "@/parts/layout";
+import { BARE } from "./course";
 import { percent, type Assessment, type Validation } from "./data";
 import { useScoreWords, useWords } from "./words";
 
@@ -105,7 +106,7 @@ export function Folds({ validation }: { validation: Validation }) {
         name: s.perfect,
         type: "line",
         color: COLOURS.grey,
-        symbol: "none",
+        ...BARE,
         lineStyle: { type: "dashed" },
         data: [
           [0, 0],

@@ -2,6 +2,7 @@ import type { LineSeriesOption } from "echarts";
 import type { Schemas } from "@/api/client";
 import { formatNumber } from "@/format";
 import { axis, COLOURS, type EChartsOption } from "@/parts/Chart";
+import { BARE } from "./course";
 import { percent } from "./data";
 import type { ScoreWords } from "./words";
 
@@ -20,7 +21,7 @@ export const importanceOption = ({ coefficients }: Analysis, s: ScoreWords): ECh
 });
 
 export function bandsOption({ stress_bands: bands, band_line: line }: Analysis, s: ScoreWords): EChartsOption {
-  const faint = { type: "line", color: COLOURS.grey, symbol: "none" } as const;
+  const faint = { type: "line", color: COLOURS.grey, ...BARE } as const;
   const fitted: LineSeriesOption[] = line
     ? [
         {
@@ -93,39 +94,44 @@ export const weightsOption = ({ hazard_weights: trials }: Analysis, s: ScoreWord
   xAxis: { ...axis(s.paper.hazardWeight, null), type: "log", logBase: 2, min: "dataMin", max: "dataMax" },
 });
 
-export const mapOption = (
+const MAP_COLUMNS = 200;
+
+/** Hits come at uneven times, so each even step of time takes the last answer before it. */
+export function mapOption(
   { hazard_weights: trials }: Analysis,
   course: Schemas["Course"],
   s: ScoreWords,
-): EChartsOption => ({
-  tooltip: { show: false },
-  grid: { left: 60, right: 72, top: 16, bottom: 44 },
-  xAxis: categories(
-    `${s.time} (s)`,
-    course.time_s.map((time) => formatNumber(time)),
-  ),
-  yAxis: {
-    ...categories(
-      s.paper.hazardWeight,
-      trials.map((trial) => trial.name),
-    ),
-    nameGap: 44,
-  },
-  // From light to dark, so that it reads without colour too.
-  visualMap: {
-    min: 0,
-    max: 100,
-    right: 0,
-    top: "middle",
-    text: ["100%", "0%"],
-    inRange: { color: ["#f7fbff", "#6baed6", "#08306b"] },
-  },
-  series: [
-    {
-      type: "heatmap",
-      silent: true,
-      progressive: 0,
-      data: course.probability_map.flatMap((row, y) => row.map((value, x) => [x, y, 100 * value])),
+): EChartsOption {
+  const [start, end] = [course.time_s[0]!, course.time_s.at(-1)!];
+  const times = Array.from({ length: MAP_COLUMNS }, (_, at) => start + ((end - start) * at) / (MAP_COLUMNS - 1));
+  const answers = times.map((time) => course.time_s.findLastIndex((each) => each <= time));
+  const data = course.probability_map.flatMap((row, y) => answers.map((at, x) => [x, y, 100 * row[at]!]));
+  return {
+    tooltip: { show: false },
+    grid: { left: 60, right: 72, top: 16, bottom: 44 },
+    xAxis: {
+      ...categories(
+        `${s.time} (s)`,
+        times.map((time) => time.toFixed(1)),
+      ),
+      axisLabel: { interval: 39 },
     },
-  ],
-});
+    yAxis: {
+      ...categories(
+        s.paper.hazardWeight,
+        trials.map((trial) => trial.name),
+      ),
+      nameGap: 44,
+    },
+    // From light to dark, so that it reads without colour too.
+    visualMap: {
+      min: 0,
+      max: 100,
+      right: 0,
+      top: "middle",
+      text: ["100%", "0%"],
+      inRange: { color: ["#f7fbff", "#6baed6", "#08306b"] },
+    },
+    series: [{ type: "heatmap", silent: true, progressive: 0, data }],
+  };
+}

@@ -6,6 +6,8 @@ import { axis, COLOURS, type EChartsOption } from "@/parts/Chart";
 import { useScoreWords, type ScoreWords } from "./words";
 
 type Point = (number | null)[];
+/** A line without symbols, in the legend too, where its dash then shows. */
+export const BARE = { symbol: "none", itemStyle: { opacity: 0 } } as const;
 export const paired = (xs: number[], ys: number[], scale = 1) => xs.map((x, at) => [x, scale * ys[at]!]);
 
 /** The stress state on a second axis, with the critical load and the peak marked. */
@@ -16,7 +18,7 @@ export function stressBeside(s: ScoreWords, data: Point[], critical: number, pea
     type: "line",
     yAxisIndex: 1,
     color: COLOURS.ink,
-    symbol: "none",
+    ...BARE,
     sampling: "minmax",
     lineStyle: { type: [6, 3], width: 1.5 },
     data,
@@ -47,11 +49,12 @@ export function courseOption(
     xAxis: { ...axis(s.time, "s"), scale: true },
     yAxis: [
       {
-        ...(own ? { ...axis(own.name, null), scale: true } : { ...axis(s.probability, "%"), min: 0, max: 100 }), nameGap: 36,
+        ...(own ? { ...axis(own.name, null), scale: true } : { ...axis(s.probability, "%"), min: 0, max: 100 }),
+        nameGap: 36,
       },
       stress.axis,
     ],
-    series: [{ name: own?.name ?? s.probability, type: "line", symbol: "none", data }, stress.series],
+    series: [{ name: own?.name ?? s.probability, type: "line", ...BARE, data }, stress.series],
   };
 }
 

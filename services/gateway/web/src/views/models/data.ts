@@ -10,6 +10,10 @@ export type Assessment = Omit<Validation, "folds" | "recall_costs" | "calibratio
 export const ofModel = (id: string) => ({ path: { model_id: id } });
 export const percent = (share: number | null | undefined) => (share == null ? null : 100 * share);
 
+/** The share of the peak load at which a failure model's hazard begins. */
+export const criticalRatio = ({ manifest }: Schemas["ModelDetail"]) =>
+  (manifest.settings.training as { critical_ratio?: number } | undefined)?.critical_ratio;
+
 export const useModels = (task?: Model["task"]) =>
   useList(["models", task], (page) => api.GET("/v1/models", { params: { query: { ...page, task } } }));
 

@@ -85,8 +85,8 @@ export const useWords = defineWords({
     measure: ["Measure", "指标"],
     sameData: ["Both were validated on the same files.", "两个模型在相同的文件上验证。"],
     otherData: [
-      "These models were validated on different files, so their scores do not say which is better.",
-      "两个模型的验证数据不同，不能据其得分判断优劣。",
+      "These models were validated on different files or labels, so their scores do not say which is better.",
+      "两个模型的验证数据或标签不同，不能据其得分判断优劣。",
     ],
     again: ["Score both on the same specimens", "在相同的试件上评估两个模型"],
     againHint: ["Choose specimens that neither was trained on.", "请选择两个模型都未用于训练的试件。"],

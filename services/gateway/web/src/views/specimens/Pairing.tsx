@@ -102,13 +102,13 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
     },
     {
       header: w.recording,
-      width: 150,
+      width: 140,
       value: (row) => row.recording_ids.map(nameOf).join(", "),
       render: (row) => fileChoice(row, w.recording, row.recording_ids, (id) => ({ recording_ids: id ? [id] : [] })),
     },
     {
       header: w.loadLog,
-      width: 150,
+      width: 140,
       value: (row) => nameOf(row.load_log_id),
       render: (row) =>
         fileChoice(row, w.loadLog, row.load_log_id ? [row.load_log_id] : [], (id) => ({ load_log_id: id || null })),

@@ -119,8 +119,8 @@ function OneSpecimen({ specimen }: { specimen: Specimen }) {
   ];
   const notes = [...(header.data?.notes ?? []), ...(load.data?.notes ?? [])];
   async function remove() {
-    await api.DELETE("/v1/specimens/{specimen_id}", { params: ofSpecimen(specimen.id) });
     await navigate("/specimens", { flushSync: true });
+    await api.DELETE("/v1/specimens/{specimen_id}", { params: ofSpecimen(specimen.id) });
   }
   const actions = (
     <>

@@ -35,7 +35,7 @@ export function SpecimenTable({ specimens, first, ...table }: Props) {
     },
     {
       header: w.kind,
-      width: rows.some((row) => row.header?.simulated) ? 210 : 120,
+      width: rows.some((row) => row.header?.simulated) ? 204 : 96,
       value: kind,
       render: ({ header, error }) => (
         <Group gap={6} wrap="nowrap" title={error?.message} c={error ? "red.9" : undefined}>
@@ -47,7 +47,7 @@ export function SpecimenTable({ specimens, first, ...table }: Props) {
     {
       header: w.offset,
       unit: "s",
-      width: 84,
+      width: 100,
       value: (row) => row.clock_offset_s,
       render: ({ clock_offset_s: offset }) =>
         offset == null ? (

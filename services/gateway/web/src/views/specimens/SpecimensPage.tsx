@@ -8,7 +8,7 @@ import type { StoredFile } from "@/api/upload";
 import { FileDrop } from "@/parts/FileDrop";
 import { May, Page, Panel } from "@/parts/layout";
 import { Empty, ErrorState, Loaded } from "@/parts/states";
-import { useSpecimens, type Specimen } from "./data";
+import { byName, useSpecimens, type Specimen } from "./data";
 import { Pairing } from "./Pairing";
 import { SpecimenPage } from "./SpecimenPage";
 import { SpecimenTable } from "./SpecimenTable";
@@ -16,7 +16,10 @@ import { useWords } from "./words";
 
 function Saved({ specimens }: { specimens: Specimen[] }) {
   const w = useWords();
-  const unset = specimens.filter((each) => each.clock_offset_s == null).map((each) => each.id);
+  const unset = specimens
+    .toSorted(byName)
+    .filter((each) => each.clock_offset_s == null)
+    .map((each) => each.id);
   const align = useStartJob(() => api.POST("/v1/failure/alignments", { body: { specimen_ids: unset } }));
   const actions = (
     <May>

@@ -27,9 +27,10 @@ export function useRange(header: Header, load: Load | undefined, offset: number)
     500,
   );
   const shortest = FEWEST_SAMPLES / (header.sample_rate_hz ?? 1e4);
-  const heard: Range = [Math.min(0, header.start_s), header.end_s + (header.kind === "continuous" ? 0 : 0.5)];
+  const margin = header.kind === "continuous" ? 0 : Math.max(0.5, 0.02 * (header.end_s - header.start_s));
+  const heard: Range = [Math.min(0, header.start_s), header.end_s + margin];
   // A recorder's clock may be the time of day, and a log's may be far from it.
-  if (header.start_s > header.end_s - header.start_s + 60) heard[0] = header.start_s - 0.5;
+  if (header.start_s > header.end_s - header.start_s + 60) heard[0] = header.start_s - margin;
   const logged = load ? [load.time_s[0]! + offset, load.time_s.at(-1)! + offset] : [];
   const near = logged.filter((time) => Math.abs(time - heard[1]) < 3 * (heard[1] - heard[0]));
   const whole: Range = [Math.min(heard[0], ...near), Math.max(heard[1], ...near)];
@@ -94,7 +95,7 @@ function Controls({ view: { range, zoomed, show } }: { view: View }) {
               {label}
             </Text>
           }
-          leftSectionWidth={42}
+          leftSectionWidth={44}
           rightSection={
             <Text size="xs" c="dimmed">
               s
@@ -160,16 +161,18 @@ export function Timeline({ specimen, header, load, offset, view, complete, onOff
     gcTime: 30_000,
     structuralSharing: false,
   });
+  // The chart moves when the new range has arrived: drawing the old data there first would only delay that.
+  const [first, last] = waveform ? [waveform.start_s, waveform.end_s] : [start, end];
   const scene = useMemo(
     () => ({
-      range: [start, end] as Range,
+      range: [first, last] as Range,
       waveform,
       channel: header.channels[channel]!,
       load,
       offset,
       end: specimen.end_s,
     }),
-    [start, end, waveform, header, channel, load, offset, specimen.end_s],
+    [first, last, waveform, header, channel, load, offset, specimen.end_s],
   );
   const option = useMemo(() => timelineOption(scene, w), [scene, w]);
   // The chart's own effect has drawn it by now. Tests and the benchmark wait for this.
@@ -195,8 +198,8 @@ export function Timeline({ specimen, header, load, offset, view, complete, onOff
       .map((time, at) => ({ time, level: hits!.amplitude_db[at]! }))
       .filter(({ time }) => timeAt(x - CLICK_PX) <= time && time <= timeAt(x + CLICK_PX));
     const loudest = near.sort((a, b) => b.level - a.level)[0];
-    const span = 2500 / (header.sample_rate_hz ?? 2500);
-    if (loudest && span < end - start) view.show([loudest.time - span / 5, loudest.time + (4 * span) / 5]);
+    const span = Math.max(0.002, 2500 / (header.sample_rate_hz ?? 2500));
+    if (loudest && span < end - start) view.show([loudest.time - 0.1 * span, loudest.time + 0.9 * span]);
   }
   const grab = (load: boolean) => (event: PointerEvent) => {
     if (event.button !== 0) return;

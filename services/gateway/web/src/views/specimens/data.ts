@@ -56,7 +56,8 @@ export function useProposal(specimen: Specimen | undefined, enabled: boolean) {
       const header = { "Idempotency-Key": hash.update(JSON.stringify(asked)).digest() };
       let job = await body(api.POST("/v1/failure/alignments", { params: { header }, body: { specimens: [asked!] } }));
       const params = ofJob(job.id);
-      if (job.status === "cancelled") job = await body(api.POST("/v1/jobs/{job_id}/retry", { params }));
+      if (["cancelled", "failed"].includes(job.status))
+        job = await body(api.POST("/v1/jobs/{job_id}/retry", { params }));
       while (!job.finished_at)
         job = await body(api.GET("/v1/jobs/{job_id}", { params: { ...params, query: { wait: 5 } }, signal }));
       if (job.error) throw new ApiError(422, job.error.code, job.error.detail);

@@ -25,14 +25,8 @@ export const decimalsFor = ([start, end]: Range) => Math.min(12, Math.max(0, 2 -
 
 type Bucket = [time: number, low: number | null, high: number | null];
 
-function bucketsOf({ waveform, range }: Scene): Bucket[] {
-  if (!waveform) return [];
-  const { time_s, low, high } = waveform;
-  const all = time_s.map((time, at): Bucket => [time, low[at] ?? null, high[at] ?? null]);
-  // What was fetched for the range before stays on show until this range's arrives.
-  const fresh = waveform.start_s === range[0] && waveform.end_s === range[1];
-  return fresh ? all : all.filter(([time]) => range[0] <= time && time <= range[1]);
-}
+const bucketsOf = ({ waveform }: Scene) =>
+  waveform?.time_s.map((time, at): Bucket => [time, waveform.low[at] ?? null, waveform.high[at] ?? null]) ?? [];
 
 /** The load in view, on the recording's clock, cut at the edges. */
 function loadOf({ load, offset, range }: Scene) {
@@ -50,9 +44,11 @@ const band =
     if (dataIndex) return;
     const stretches: Bucket[][] = [[]];
     for (const bucket of buckets) bucket[1] === null ? stretches.push([]) : stretches.at(-1)!.push(bucket);
+    // Each bucket reaches to the one before, so that a steep wave stays one line.
     const edge = (stretch: Bucket[], side: 1 | 2) =>
-      stretch.flatMap((bucket) => {
-        const [x, y] = coord([bucket[0], bucket[side]!]) as [number, number];
+      stretch.flatMap((bucket, at) => {
+        const before = (stretch[at - 1] ?? bucket)[side === 1 ? 2 : 1]!;
+        const [x, y] = coord([bucket[0], (side === 1 ? Math.min : Math.max)(bucket[side]!, before)]) as Range;
         return [-0.6, 0.6].map((half) => [x + half, y + (side === 1 ? 0.6 : -0.6)]);
       });
     const children = stretches
@@ -121,6 +117,8 @@ export function timelineOption(scene: Scene, w: Words): EChartsOption {
         nameGap: 44,
         gridIndex: 1,
         position: "right",
+        // A zero that is a little off would cost a whole step of the axis.
+        min: loads[0]! > -0.05 * loads[1]! ? 0 : undefined,
         splitNumber: 3,
         splitLine: { show: false },
       },

@@ -42,7 +42,7 @@ export const useWords = defineWords({
   pairing: {
     title: ["Check the pairing", "核对配对结果"],
     hint: (all: number, listed: number) => [
-      `${all} found: ${listed} by the table, ${all - listed} by name. Nothing is saved yet.`,
+      `${all} found: ${listed} by the table, ${all - listed} by name. These are not saved yet.`,
       `共 ${all} 个：按试件表配对 ${listed} 个，按文件名配对 ${all - listed} 个。尚未保存。`,
     ],
     table: ["Pairs", "配对"],
@@ -50,7 +50,7 @@ export const useWords = defineWords({
     states: {
       ready: ["Ready", "就绪"],
       exists: ["Already saved", "已存在"],
-      noRecording: ["No recording", "缺少声发射记录"],
+      noRecording: ["No recording", "缺少记录"],
       noLog: ["No load log", "缺少载荷记录"],
       noName: ["No name", "缺少名称"],
     },
