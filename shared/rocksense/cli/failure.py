@@ -23,7 +23,7 @@ from rocksense.cli.options import (
 from rocksense.cli.output import deliver, say, showing_progress
 from rocksense.errors import InputError
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.tables.options import LoadLogOptions
+from rocksense.formats.tables.options import ListOptions, LoadLogOptions
 from rocksense.science.failure.settings import AlarmSettings, ClockSettings, FeatureSettings, TrainSettings
 
 app = typer.Typer()
@@ -89,6 +89,7 @@ def train(
     settings: TrainSettings,
     mfccs: FeatureSettings,
     clock: ClockSettings,
+    table: ListOptions,
     options: RecordingOptions,
     load_options: LoadLogOptions,
     figures: Figures = None,
@@ -100,7 +101,7 @@ def train(
 
     with replacing(output) as scratch, showing_progress() as runner:  # A wrong path is refused before the work.
         model, result = failure.train(
-            specimens, settings, mfccs, clock, options=options, load_options=load_options, runner=runner
+            specimens, settings, mfccs, clock, table=table, options=options, load_options=load_options, runner=runner
         )
         scratch.write_bytes(model.content)
     say(f"Saved {output}", err=True)
@@ -113,6 +114,7 @@ def evaluate(
     specimens: Specimens,
     model: ModelIn,
     clock: ClockSettings,
+    table: ListOptions,
     options: RecordingOptions,
     load_options: LoadLogOptions,
     export: ExportOrReport = None,
@@ -124,7 +126,9 @@ def evaluate(
     from rocksense.workflows import failure
 
     with showing_progress() as runner:
-        result = failure.evaluate(specimens, model, clock, options=options, load_options=load_options, runner=runner)
+        result = failure.evaluate(
+            specimens, model, clock, table=table, options=options, load_options=load_options, runner=runner
+        )
     deliver(result, views.show_assessment, as_json=as_json, export=export, figures=figures, language=language)
 
 
@@ -156,6 +160,7 @@ def analyse(
     settings: TrainSettings,
     mfccs: FeatureSettings,
     clock: ClockSettings,
+    table: ListOptions,
     options: RecordingOptions,
     load_options: LoadLogOptions,
     export: ExportOrReport = None,
@@ -168,7 +173,7 @@ def analyse(
 
     with showing_progress() as runner:
         result = failure.analyse(
-            specimens, settings, mfccs, clock, options=options, load_options=load_options, runner=runner
+            specimens, settings, mfccs, clock, table=table, options=options, load_options=load_options, runner=runner
         )
     deliver(result, views.show_analysis, as_json=as_json, export=export, figures=figures, language=language)
 
@@ -178,6 +183,7 @@ def analyse(
 def align(
     specimens: Specimens,
     mfccs: FeatureSettings,
+    table: ListOptions,
     options: RecordingOptions,
     load_options: LoadLogOptions,
     export: Export = None,
@@ -188,7 +194,7 @@ def align(
     from rocksense.workflows import failure
 
     with showing_progress() as runner:
-        result = failure.align(specimens, mfccs, options=options, load_options=load_options, runner=runner)
+        result = failure.align(specimens, mfccs, table=table, options=options, load_options=load_options, runner=runner)
     deliver(result, views.show_alignment, as_json=as_json, export=export, figures=figures)
 
 

@@ -224,6 +224,16 @@ def test_the_paper_recipe_on_real_specimens(pla):
     assert failure.train(pla, PAPER)[1]["validation"]["balanced_accuracy"] == pytest.approx(0.6, abs=0.03)
 
 
+def test_specimens_take_any_header_and_unit(cli, table):
+    (own := table.with_name("own.csv")).write_text(
+        "Core,Sound,load_log,offset\n" + f"A,simulated-1.wav,{failure.read_specimens(table)[0].load_log.name},1500"
+    )
+    assert "specimen=HEADER" in cli("failure", "align", own).err
+    options = ["--column", "specimen=Core", "--column", "recording=Sound", "--unit", "clock_offset_s=ms"]
+    (found,) = cli("failure", "align", own, *options, "--json").json["specimens"]
+    assert (found["specimen"], found["given_offset_s"]) == ("A", 1.5)
+
+
 def test_real_clocks_align_and_every_miss_is_unsure(pla):
     found = failure.align(pla)["specimens"]
     sure = [abs(each["clock_offset_s"] - each["given_offset_s"]) for each in found if each["sure"]]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from rocksense.formats.load_log import LoadLog, read_load_log
 from rocksense.formats.model_file import TrainingFile
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.source import Source, as_source
-from rocksense.formats.tables import SPECIMENS, read_table
-from rocksense.formats.tables.options import LoadLogOptions, TableOptions
+from rocksense.formats.tables import SPECIMENS
+from rocksense.formats.tables.lists import listed_path, read_list
+from rocksense.formats.tables.options import ListOptions, LoadLogOptions
 from rocksense.science.alignment import Alignment, propose_offset, stress_ratio
 from rocksense.science.failure.settings import MAX_CLOCK_S, MAX_SPECIMENS, ClockSettings, check_ranges
 from rocksense.science.failure.specimen import Specimen
@@ -49,30 +50,35 @@ SpecimensLike = str | os.PathLike[str] | Sequence[SpecimenInput]
 
 
 def read_specimens(
-    path: str | os.PathLike[str], options: RecordingOptions | None = None, load_options: LoadLogOptions | None = None
+    path: str | os.PathLike[str],
+    options: RecordingOptions | None = None,
+    load_options: LoadLogOptions | None = None,
+    table: ListOptions | None = None,
 ) -> list[SpecimenInput]:
-    """The rows of a SPECIMENS table. Its paths are relative to it, and the options hold for all its files."""
+    """The rows of a SPECIMENS table. Its paths are relative to it. ``table`` is for it, and the rest for its files."""
     load_options = load_options or LoadLogOptions()
-    table = read_table(path, SPECIMENS, TableOptions(encoding=load_options.encoding)).require_clean()
-    texts = (table.text(key) for key in ("specimen", "recording", "load_log"))
-    numbers = (table.numbers[key].tolist() for key in ("clock_offset_s", "end_s"))
+    listed = read_list(path, SPECIMENS, table, load_options.encoding).require_clean()
+    texts = (listed.text(key) for key in ("specimen", "recording", "load_log"))
+    numbers = (listed.numbers[key].tolist() for key in ("clock_offset_s", "end_s"))
     specimens = []
-    for row, name, recording, log, *times in zip(table.rows, *texts, *numbers, strict=True):
+    for row, name, recording, log, *times in zip(listed.rows, *texts, *numbers, strict=True):
         try:
-            # A table made on Windows may be used anywhere.
-            sound, load = (as_source(Path(path).parent / PureWindowsPath(each).as_posix()) for each in (recording, log))
+            sound, load = (as_source(listed_path(Path(path), each)) for each in (recording, log))
             offset_s, end_s = (None if math.isnan(value) else value for value in times)
             specimens.append(SpecimenInput(name, as_recording(sound, options), load, load_options, offset_s, end_s))
         except InputError as error:
-            raise InputError(f"{table.name}, row {row}: {error}", code=error.code) from error
+            raise InputError(f"{listed.name}, row {row}: {error}", code=error.code) from error
     return specimens
 
 
 def as_specimens(
-    specimens: SpecimensLike, options: RecordingOptions | None, load_options: LoadLogOptions | None
+    specimens: SpecimensLike,
+    options: RecordingOptions | None,
+    load_options: LoadLogOptions | None,
+    table: ListOptions | None,
 ) -> list[SpecimenInput]:
     if isinstance(specimens, str | os.PathLike):
-        specimens = read_specimens(specimens, options, load_options)
+        specimens = read_specimens(specimens, options, load_options, table)
     listed = list(specimens)
     if not listed:
         raise InputError("There are no specimens.", code="too_few_specimens")

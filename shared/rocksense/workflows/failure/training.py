@@ -9,7 +9,7 @@ import numpy as np
 
 from rocksense.formats.model_file import ModelFile, ModelLike, read_model
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.tables.options import LoadLogOptions
+from rocksense.formats.tables.options import ListOptions, LoadLogOptions
 from rocksense.science.failure.settings import ClockSettings, FeatureSettings, TrainSettings
 from rocksense.science.failure.verdict import BASELINES, assess
 from rocksense.science.hits.features import to_decibels
@@ -66,12 +66,13 @@ def train(
     features: FeatureSettings | None = None,
     clock: ClockSettings | None = None,
     *,
+    table: ListOptions | None = None,
     options: RecordingOptions | None = None,
     load_options: LoadLogOptions | None = None,
     runner: Runner = LOCAL,
 ) -> tuple[ModelFile, FailureTraining]:
     """Train on a SPECIMENS table or a list of specimens, with nested validation by specimen and a verdict."""
-    given = as_specimens(specimens, options, load_options)
+    given = as_specimens(specimens, options, load_options, table)
     settings, features = settings or TrainSettings(), features or FeatureSettings()
     signal, measure = _plan(given, features, settings)
     tests, files = read_tests(given, measure, runner)
@@ -105,12 +106,13 @@ def evaluate(
     model: ModelLike,
     clock: ClockSettings | None = None,
     *,
+    table: ListOptions | None = None,
     options: RecordingOptions | None = None,
     load_options: LoadLogOptions | None = None,
     runner: Runner = LOCAL,
 ) -> FailureEvaluation:
     """Score a model, beside the baselines that were trained with it, on every window of these specimens."""
-    loaded, given = load(read_model(model, "failure")), as_specimens(specimens, options, load_options)
+    loaded, given = load(read_model(model, "failure")), as_specimens(specimens, options, load_options, table)
     for sound in (each.recording.recording for each in given):
         loaded.require(Signal.of(sound), sound.name)
     settings, predictor = loaded.settings, loaded.predictor
@@ -170,12 +172,13 @@ def analyse(
     features: FeatureSettings | None = None,
     clock: ClockSettings | None = None,
     *,
+    table: ListOptions | None = None,
     options: RecordingOptions | None = None,
     load_options: LoadLogOptions | None = None,
     runner: Runner = LOCAL,
 ) -> FailureAnalysis:
     """Every analysis of the paper, on these specimens. It always uses the paper recipe."""
-    given = as_specimens(specimens, options, load_options)
+    given = as_specimens(specimens, options, load_options, table)
     settings, features = replace(settings or TrainSettings(), recipe="paper"), features or FeatureSettings()
     signal, measure = _plan(given, features, settings)
     tests, _ = read_tests(given, measure, runner)
@@ -214,12 +217,13 @@ def align(
     specimens: SpecimensLike,
     features: FeatureSettings | None = None,
     *,
+    table: ListOptions | None = None,
     options: RecordingOptions | None = None,
     load_options: LoadLogOptions | None = None,
     runner: Runner = LOCAL,
 ) -> FailureAlignment:
     """Propose each specimen's clock offset from its fracture, whether or not it has one already."""
-    given, features = as_specimens(specimens, options, load_options), features or FeatureSettings()
+    given, features = as_specimens(specimens, options, load_options, table), features or FeatureSettings()
     tests, _ = read_tests(given, _plan(given, features, TrainSettings())[1], runner)
     proposals = [
         Proposal(
