@@ -16,6 +16,7 @@ from rocksense.science.crack.clips import at_background, holds_only_clips
 from rocksense.science.crack.settings import EventSettings, StorySettings
 from rocksense.science.crack.shares import running_share, takeover
 from rocksense.science.recording import Channel, ContinuousRecording, Segment
+from rocksense.workflows.clocks import shares_clock
 from rocksense.workflows.crack.events import plan, remarks, sound_events
 from rocksense.workflows.crack.extractions import Sound, at_rate
 from rocksense.workflows.crack.model import CrackModel, load
@@ -56,9 +57,12 @@ def predict(
     model, source = load(model), as_recording(recording, options)
     events, story = events or EventSettings(), story or StorySettings()
     sound = at_rate(source.recording, model.recipe)
-    log = None if load_log is None else read_load_log(load_log, load_options)
-    if log:
+    log, offset_s = None, story.clock_offset_s
+    if load_log is not None:
+        log = read_load_log(load_log, load_options)
         log.time_s()  # A log without a usable clock is refused before the slow pass.
+        if offset_s is None and shares_clock(log, as_source(load_log), source.sources):
+            offset_s = 0.0
     passes = plan(source, model.recipe, events, described=True)
     parts, verdicts = [], []
     for each in passes:
@@ -77,7 +81,7 @@ def predict(
         for index in quiet:
             verdicts[index]["unfamiliar"] = True
         notes.append(f"{len(quiet):,} of the sections hold only the background, and are counted apart as unfamiliar.")
-    loading = align(log, times_s, rows["energy"], story, notes) if log else None
+    loading = align(log, times_s, rows["energy"], offset_s, notes) if log else None
     end_s = sound.duration_s if isinstance(sound, ContinuousRecording) else float(times_s.max(initial=0))
     stages, stage_names = stages_of(times_s, verdicts, loading, story, end_s, notes)
 

@@ -129,13 +129,11 @@ def find_stages(load_log: SourceLike, options: LoadLogOptions | None = None) -> 
     )
 
 
-def align(log: LoadLog, times_s: Floats, energy: Floats, settings: StorySettings, notes: list[str]) -> Loading | None:
-    """Put a load log on the clock of events with these times and energies."""
+def align(log: LoadLog, times_s: Floats, energy: Floats, offset_s: float | None, notes: list[str]) -> Loading | None:
+    """Put a load log on the clock of events with these times and energies. Without an offset, propose one."""
     notes += log.notes
-    ratio, offset_s, confidence = stress_ratio(log.load.values), settings.clock_offset_s, None
-    if offset_s is None and log.clock == "recording":
-        offset_s = 0.0
-    elif offset_s is None:
+    ratio, confidence = stress_ratio(log.load.values), None
+    if offset_s is None:
         if not len(times_s):
             notes.append(f"With no events, {log.name} cannot be aligned. Give `--clock-offset-s` to see its stages.")
             return None

@@ -22,6 +22,7 @@ from rocksense.science.failure.settings import MAX_CLOCK_S, MAX_SPECIMENS, Clock
 from rocksense.science.failure.specimen import Specimen
 from rocksense.science.failure.windows import Windows
 from rocksense.science.recording import Floats
+from rocksense.workflows.clocks import shares_clock
 from rocksense.workflows.extraction import Runner
 from rocksense.workflows.failure.measuring import Measure, with_waveforms
 from rocksense.workflows.failure.results import Clock
@@ -104,7 +105,7 @@ class Reading:
 
     @property
     def shares_clock(self) -> bool:
-        return self.log.clock == "recording" and self.given.load_log in self.given.recording.sources
+        return shares_clock(self.log, self.given.load_log, self.given.recording.sources)
 
     def propose(self) -> Alignment:
         return propose_offset(self.windows.time_s, self.windows.energy, self.log.time_s(), self.ratio)
