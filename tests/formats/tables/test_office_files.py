@@ -238,3 +238,12 @@ def test_a_windows_path_is_no_footnote(read):
 def test_field_lists(field_data):
     lists = {"pla-tensile/specimens": SPECIMENS, "pencil-break/clips": CLIPS, "uniaxial-tdms/specimens": CURVES}
     assert [len(read_table(field_data / f"{name}.csv", layout)) for name, layout in lists.items()] == [19, 164, 3]
+
+
+@pytest.mark.parametrize("count", [30, 20_000])
+def test_ditto_marks_swallow_no_rows_in_a_file_of_any_size(tmp_path, count):
+    remarks = {5: '"wet,\nthen dried"', 10: '"', 20: '"'}
+    rows = [f"S-{n},100,3,2,9,{remarks.get(n, 'dry')}" for n in range(count)]
+    (path := tmp_path / "t.csv").write_text("\n".join(["sample,dt_ms,wet,ke,rc_mpa,remark", *rows]))
+    with pytest.raises(InputError, match="row 12 opens a quote"):
+        read_table(path, INDICES)

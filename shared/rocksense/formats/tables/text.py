@@ -141,6 +141,11 @@ class _Text:
                 break
         else:
             return None
+        texts = [name for name, kind in frame.schema.items() if kind == pl.String]
+        if texts:
+            broken = frame.select(pl.arg_where(pl.any_horizontal(pl.col(texts).str.contains("\n", literal=True))))
+            for at, row in zip(broken.to_series(), frame[broken.to_series(), texts].iter_rows(), strict=True):
+                self._check_quotes(filter(None, row), region.start + at + 1, region)
         if not region.least or not frame[str(region.least - 1)].has_nulls():
             return frame
         # polars pads a short row in silence. Only its line tells it from one with empty cells.
@@ -179,14 +184,18 @@ class _Text:
             ) from error
         return pl.concat(batches)
 
+    def _check_quotes(self, row: Iterable[str], number: int, region: Region) -> None:
+        """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
+        further = (line for cell in row for line in cell.splitlines()[1:])
+        if any(line.count(self.separator) >= max(1, region.width - 1) for line in further):
+            raise InputError(
+                f"{self.source.name}: row {number} opens a quote that swallows the rows after it.", code="bad_table"
+            )
+
     def _fit(self, row: list[str], number: int, region: Region) -> list[str | None]:
         """A row of the header's width, and then its fault."""
         if "\n" in (joined := "".join(row)) or "\r" in joined:
-            further = (line for cell in row for line in cell.splitlines()[1:])
-            if any(line.count(self.separator) >= max(1, region.width - 1) for line in further):
-                raise InputError(
-                    f"{self.source.name}: row {number} opens a quote that swallows the rows after it.", code="bad_table"
-                )
+            self._check_quotes(row, number, region)
         if len(row) == region.width:
             return [*row, None]
         # Between spaces an empty cell leaves no trace, so any short row has lost its alignment.
