@@ -150,3 +150,13 @@ def test_a_file_past_the_size_limit_is_not_opened(read, monkeypatch):
 def test_compressed_text_is_not_unpacked(read):
     with pytest.raises(InputError):
         read(gzip.compress((HEADER + "\n1,2,3,4" * 100_000).encode(), mtime=0))
+
+
+def test_a_store_that_does_not_answer_is_not_the_workbooks_fault(tmp_path, monkeypatch):
+    def unreachable(*_):
+        raise ConnectionError
+
+    monkeypatch.setattr("rocksense.formats.tables.workbook_guard.check_workbook", unreachable)
+    (path := tmp_path / "t.xlsx").write_bytes(b"PK\x03\x04")
+    with pytest.raises(ConnectionError):
+        read_table(path, INDICES)

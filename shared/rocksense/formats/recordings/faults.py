@@ -5,6 +5,9 @@ from contextlib import contextmanager
 
 from rocksense.errors import InputError, RocksenseError
 
+#: A missing library or a store that does not answer must not make a good file pass for a damaged one.
+NOT_THE_FILES_FAULT = (RocksenseError, ImportError, PermissionError, FileNotFoundError, ConnectionError, TimeoutError)
+
 
 def damaged(name: str, cause: str) -> InputError:
     return InputError(f"{name} is damaged: {cause}.", code="damaged_file")
@@ -31,9 +34,7 @@ def parsing(name: str) -> Iterator[None]:
     """Blame the file for whatever a format's library raises: they use every class, bare Exception included."""
     try:
         yield
-    except (RocksenseError, MemoryError, ImportError):
+    except (*NOT_THE_FILES_FAULT, MemoryError):
         raise
     except Exception as error:
-        if isinstance(error, PermissionError | FileNotFoundError | ConnectionError | TimeoutError):
-            raise
         raise damaged(name, str(error)[:200].strip().rstrip(".") or type(error).__name__) from error

@@ -4,11 +4,11 @@ import io
 import logging
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from nptdms import TdmsChannel, TdmsFile
@@ -88,15 +88,30 @@ def _timed(trace: traces.Trace, course: Course, file: str) -> traces.Trace:
     return replace(trace, rate_hz=rate_hz, segments=segments, origin_s=stamps[0] or None)
 
 
-def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
-    name, found = source.name, []
+class Opened(NamedTuple):
+    """``content`` gives samples only inside ``stream.opened()``. A file that is ``cut`` ends within a segment."""
+
+    content: TdmsFile
+    stream: _Stream
+    courses: Mapping[bytes, Course]
+    cut: bool
+
+
+def open_tdms(source: Source, *, raw_timestamps: bool) -> Opened:
+    """Read a file's headers, as far as they are whole."""
     log_manager.set_level(logging.ERROR)  # It would print to the terminal what the notes say.
-    with parsing(name):
+    with parsing(source.name):
         courses, end = survey(source)
     stream = _Stream(source, end)
     with stream.opened():
-        content = TdmsFile.open(stream, raw_timestamps=True)
-        cut = content.file_status.incomplete_final_segment or end < source.size
+        content = TdmsFile.open(stream, raw_timestamps=raw_timestamps)
+        return Opened(content, stream, courses, content.file_status.incomplete_final_segment or end < source.size)
+
+
+def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
+    name, found = source.name, []
+    content, stream, courses, cut = open_tdms(source, raw_timestamps=True)
+    with stream.opened():
         channels = [each for group in content.groups() for each in group.channels() if len(each)]
         channels = [each for each in channels if each.dtype.kind in "iuf"]
         owners = [content, *content.groups()]

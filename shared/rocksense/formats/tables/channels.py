@@ -1,6 +1,5 @@
 """Load logs that are channels, not columns: in a test machine's TDMS file, or inside a recording."""
 
-import logging
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +11,6 @@ import polars as pl
 from rocksense.errors import InputError
 from rocksense.formats.recordings import open_recording
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.recordings.tdms_segments import survey
 from rocksense.formats.source import Source
 from rocksense.formats.tables.headers import by_key, candidates, match_headers
 from rocksense.formats.tables.layouts import Layout
@@ -20,7 +18,7 @@ from rocksense.formats.tables.limits import check_bytes, check_shape
 from rocksense.formats.tables.options import TableOptions
 from rocksense.formats.tables.reader import read_frame
 from rocksense.formats.tables.table import Table
-from rocksense.formats.tables.workbook import chosen_sheets, reading
+from rocksense.formats.tables.workbook import chosen_sheets
 from rocksense.science.recording import Floats
 
 Clock = Literal["own", "recording"]
@@ -68,15 +66,12 @@ def _channels_of(group: Any) -> dict[str, Any]:
 
 
 def _from_tdms(source: Source, layout: Layout, options: TableOptions) -> tuple[Table, Clock]:
-    from nptdms import TdmsFile
-    from nptdms.log import log_manager
+    from rocksense.formats.recordings.tdms import open_tdms
 
-    log_manager.set_level(logging.ERROR)  # A file cut short gets a note instead.
     mapping = by_key(options.column, layout, "column")
-    with reading(source.name, "TDMS file"):
-        courses, _ = survey(source)
-        check_bytes(source.name, max((each.chunk_bytes for each in courses.values()), default=0), "has a chunk of")
-    with reading(source.name, "TDMS file"), source.open() as file, TdmsFile.open(file) as tdms:
+    tdms, stream, courses, cut = open_tdms(source, raw_timestamps=False)
+    check_bytes(source.name, max((each.chunk_bytes for each in courses.values()), default=0), "has a chunk of")
+    with stream.opened():
         everything = {group.name: _channels_of(group) for group in tdms.groups()}
         names = chosen_sheets(source.name, dict.fromkeys(everything, True), options.sheet)
         groups = [name for name in names if "load" in candidates([*everything[name]], layout, mapping)]
@@ -103,7 +98,7 @@ def _from_tdms(source: Source, layout: Layout, options: TableOptions) -> tuple[T
             else:
                 columns[match.header] = values.astype(np.float64)
         count = min(map(len, columns.values()))
-        if tdms.file_status.incomplete_final_segment or count < max(map(len, columns.values())):
+        if cut or count < max(map(len, columns.values())):
             notes.append(f"{source.name} was cut short: its first {count:,} readings are complete, and were read.")
         columns = {header: values[:count] for header, values in columns.items()}
         if "time" not in matches and step > 0:

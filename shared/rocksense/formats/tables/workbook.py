@@ -1,8 +1,7 @@
 """Excel's workbooks, a grid a sheet."""
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from operator import itemgetter, length_hint
@@ -10,8 +9,9 @@ from typing import Any
 
 import polars as pl
 
-from rocksense.errors import InputError, RocksenseError
+from rocksense.errors import InputError
 from rocksense.formats.source import Source
+from rocksense.formats.tables.faults import reading
 from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
 from rocksense.formats.tables.headers import find_header
 from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
@@ -19,20 +19,6 @@ from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, che
 Rows = list[list[Any]]
 #: The first row, the last row and the first column of a merged range.
 Merge = tuple[int, int, int]
-
-
-@contextmanager
-def reading(name: str, kind: str) -> Iterator[None]:
-    """Parsers answer a damaged file with any exception at all, and those in Rust with a panic."""
-    try:
-        yield
-    except (RocksenseError, KeyboardInterrupt, SystemExit, PermissionError):
-        raise
-    except BaseException as error:
-        cause = str(error).partition("\n")[0][:100] or type(error).__name__
-        raise InputError(
-            f"{name} is damaged, locked with a password, or no {kind} ({cause}).", code="bad_table"
-        ) from error
 
 
 def chosen_sheets(name: str, sheets: dict[str, bool], wanted: str | None) -> list[str]:
