@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from rocksense.errors import InputError
+from rocksense.science.checks import check_choice, check_ranges
 
 Recipe = Literal["auto", "paper"]
 MAX_SPECIMENS = 2000
@@ -12,13 +13,6 @@ MAX_CLOCK_S = 1e10
 
 def _help(text: str) -> dict[str, Any]:
     return {"description": text}
-
-
-def check_ranges(settings: object, **ranges: tuple[float, float]) -> None:
-    for name, (low, high) in ranges.items():
-        if (value := getattr(settings, name)) is not None and not low <= value <= high:
-            option = name.replace("_", "-")
-            raise InputError(f"`--{option}` must be from {low:g} to {high:g}, not {value}.", code="bad_setting")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,8 +56,7 @@ class TrainSettings:
     seed: int = field(default=0, metadata=_help("Seed of the folds, the trees and the resampling."))
 
     def __post_init__(self) -> None:
-        if self.recipe not in get_args(Recipe):
-            raise InputError(f"`--recipe` is auto or paper, not {self.recipe!r}.", code="bad_setting")
+        check_choice("recipe", self.recipe, get_args(Recipe))
         check_ranges(self, critical_ratio=(0.01, 1), hazard_weight=(1e-3, 1e3), hazard_recall=(0.01, 1))
         check_ranges(self, persistence_s=(0, 3600), persistence_hits=(1, 100_000), hit_threshold_db=(-100, 300))
         check_ranges(self, folds=(2, 20), seed=(0, 2**32 - 1))

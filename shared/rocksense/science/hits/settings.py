@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rocksense.science.failure.settings import check_ranges
+from rocksense.science.checks import check_ranges
 
 
 @dataclass(frozen=True, kw_only=True)

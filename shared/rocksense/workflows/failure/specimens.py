@@ -18,7 +18,8 @@ from rocksense.formats.tables import SPECIMENS
 from rocksense.formats.tables.lists import listed_path, read_list
 from rocksense.formats.tables.options import ListOptions, LoadLogOptions
 from rocksense.science.alignment import Alignment, propose_offset, stress_ratio
-from rocksense.science.failure.settings import MAX_CLOCK_S, MAX_SPECIMENS, ClockSettings, check_ranges
+from rocksense.science.checks import check_ranges
+from rocksense.science.failure.settings import MAX_CLOCK_S, MAX_SPECIMENS, ClockSettings
 from rocksense.science.failure.specimen import Specimen
 from rocksense.science.failure.windows import Windows
 from rocksense.science.recording import Floats

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from rocksense.science.checks import check_ranges
 from rocksense.science.crack.settings import EventSettings, StorySettings
-from rocksense.science.failure.settings import check_ranges
 
 #: A feed has stalled when no block has come for this long.
 STALLED_S = 1.5
