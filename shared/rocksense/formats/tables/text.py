@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
@@ -93,6 +94,12 @@ def _split_at_spaces(line: str) -> list[str]:
     return re.split(r"\s{2,}|\t", line) if "  " in line else re.split(r"\s(?![(\[])", line)
 
 
+def _has_quote(opener: Callable[[], BinaryIO]) -> bool:
+    """Several times quicker than searching the cells for line ends."""
+    with opener() as file:
+        return any(b'"' in block for block in iter(partial(file.read, _BLOCK), b""))
+
+
 @dataclass(frozen=True)
 class _Text:
     source: Source
@@ -142,7 +149,7 @@ class _Text:
         else:
             return None
         texts = [name for name, kind in frame.schema.items() if kind == pl.String]
-        if texts:
+        if texts and _has_quote(opener):
             broken = frame.select(pl.arg_where(pl.any_horizontal(pl.col(texts).str.contains("\n", literal=True))))
             for at, row in zip(broken.to_series(), frame[broken.to_series(), texts].iter_rows(), strict=True):
                 self._check_quotes(filter(None, row), region.start + at + 1, region)
