@@ -150,7 +150,7 @@ export function AlarmHistory({ streamId }: { streamId?: string }) {
     },
     {
       header: common.simulated,
-      width: 118,
+      width: 136,
       value: (alarm) => alarm.simulated,
       render: (alarm) => <Simulated when={alarm.simulated} />,
     },

@@ -26,7 +26,7 @@ export function Board({ stream, stale, lost, name = stream.name, children }: Pro
     stream.task === "crack"
       ? [terms.runningShareOf(terms.label(stream.other_label!)), stream.running_share, formatPercent]
       : [w.probability, stream.probability, formatProbability];
-  const reasons = !open ? (state === "alarm" ? [w.states.ended] : []) : lost ? [w.lost] : w.faults(stream.flags);
+  const reasons = !open ? (state === "alarm" ? [w.standing] : []) : lost ? [w.lost] : w.faults(stream.flags);
   return (
     <div className="board" data-state={state}>
       <Group gap="sm" wrap="nowrap" justify="space-between">

@@ -36,7 +36,7 @@ const useWords = defineWords({
   kinds: { continuous: ["continuous", "连续采集"], triggered: ["triggered", "触发采集"] },
   opened: ["Opened", "开始时间"],
   gaps: ["Gaps", "数据缺失次数"],
-  persistence: ["Windows over the threshold for an alarm", "报警所需的连续超限时窗数"],
+  persistence: ["Windows to an alarm", "报警所需的连续超限时窗数"],
   unit: ["Unit", "单位"],
   saturation: ["Saturates at", "饱和电平"],
 });

@@ -25,7 +25,6 @@ const useWords = defineWords({
   task: ["Watching for", "监测内容"],
   opened: ["Opened", "开始时间"],
   length: ["Length", "时长"],
-  gaps: ["Gaps", "缺失"],
   unacknowledged: ["Not acknowledged", "未确认"],
 });
 
@@ -110,14 +109,14 @@ function PastStreams() {
   };
   const count = (header: string, value: (stream: Stream) => number | null) => ({
     header,
-    width: 70,
+    width: 60,
     decimals: 0,
     value,
   });
   const columns: Column<Stream>[] = [
     {
       header: live.stream,
-      width: 170,
+      width: 146,
       value: (stream) => stream.name,
       render: (stream) => (
         <Anchor component={Link} to={streamAddress(stream)} inherit>
@@ -127,7 +126,7 @@ function PastStreams() {
     },
     {
       header: common.simulated,
-      width: 118,
+      width: 136,
       value: (stream) => stream.simulated,
       render: (stream) => <Simulated when={stream.simulated} />,
     },
@@ -136,7 +135,6 @@ function PastStreams() {
     { header: w.length, unit: "s", width: 76, decimals: 1, value: (stream) => stream.end_s },
     count(live.alarms, (stream) => (stream.task === "failure" ? stream.alarms : null)),
     { ...count(w.unacknowledged, (stream) => (stream.task === "failure" ? stream.unacknowledged : null)), width: 104 },
-    count(w.gaps, (stream) => stream.gaps),
   ];
   const none = (
     <Text size="sm" c="dimmed">

@@ -130,7 +130,19 @@ function Listed() {
   const [w, common] = [useWords(), useCommonWords()];
   const [search, setSearch] = useSearchParams();
   const webhooks = useList(["webhooks"], (query) => api.GET("/v1/webhooks", { params: { query } }));
-  const shown = webhooks.data?.find(({ id }) => id === search.get("webhook")) ?? webhooks.data?.[0];
+  // A webhook's messages go with it, so the page stops asking for them first.
+  const [leaving, setLeaving] = useState<string>();
+  const staying = webhooks.data?.filter(({ id }) => id !== leaving);
+  const shown = staying?.find(({ id }) => id === search.get("webhook")) ?? staying?.[0];
+  async function remove(webhook: Webhook) {
+    setLeaving(webhook.id);
+    try {
+      await api.DELETE("/v1/webhooks/{webhook_id}", { params: ofWebhook(webhook) });
+    } catch (error) {
+      setLeaving(undefined);
+      throw error;
+    }
+  }
   const testing = useAction((webhook: Webhook) => {
     setSearch({ webhook: webhook.id }, { replace: true });
     return api.POST("/v1/webhooks/{webhook_id}/test", { params: ofWebhook(webhook) });
@@ -156,11 +168,7 @@ function Listed() {
           <Button variant="default" size="compact-xs" onClick={() => testing.mutate(each)}>
             {w.test}
           </Button>
-          <ConfirmButton
-            label={common.remove}
-            question={w.removing(each.name)}
-            act={() => api.DELETE("/v1/webhooks/{webhook_id}", { params: ofWebhook(each) })}
-          />
+          <ConfirmButton label={common.remove} question={w.removing(each.name)} act={() => remove(each)} />
         </Group>
       ),
     },

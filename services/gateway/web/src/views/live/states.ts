@@ -48,6 +48,10 @@ const useWords = defineWords({
     other_level: ["The noise floor is unlike the training data", "本底噪声与训练数据不符"],
   },
   tasks: { failure: ["Failure", "失稳破坏"], crack: ["Crack type", "裂纹类型"] },
+  standing: [
+    "The alarm stands until it is acknowledged. The stream is closed.",
+    "报警在确认前持续有效。数据流已关闭。",
+  ],
   lost: ["No connection to the server", "与服务器的连接已断开"],
   probability: ["Failure probability", "破坏概率"],
   stream: ["Stream", "数据流"],
