@@ -920,7 +920,11 @@ export interface paths {
         get: operations["get_failure_stream"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete Failure Stream
+         * @description Free a saved stream's events. Its file and its alarms stay.
+         */
+        delete: operations["delete_failure_stream"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1660,7 +1664,11 @@ export interface paths {
         get: operations["get_crack_stream"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete Crack Stream
+         * @description Free a saved stream's events. Its file and its alarms stay.
+         */
+        delete: operations["delete_crack_stream"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2441,7 +2449,10 @@ export interface components {
             /** Probability Map */
             probability_map: number[][];
         };
-        /** CrackEvaluation */
+        /**
+         * CrackEvaluation
+         * @description It is ``optimistic`` where the model was trained on some of these files: those in ``seen_in_training``.
+         */
         CrackEvaluation: {
             /** Simulated */
             simulated: boolean;
@@ -2473,6 +2484,10 @@ export interface components {
              */
             result: "crack.evaluation";
             model: components["schemas"]["ModelSummary"];
+            /** Optimistic */
+            optimistic: boolean;
+            /** Seen In Training */
+            seen_in_training: string[];
             /** Positive Label */
             positive_label: string;
             /** Clips */
@@ -3646,6 +3661,7 @@ export interface components {
             /** @description For the sizes that the table leaves out. */
             shape?: components["schemas"]["Shape"];
             options?: components["schemas"]["LoadLogOptions"];
+            table_options?: components["schemas"]["ListOptions"];
         };
         /** Health */
         Health: {
@@ -4080,6 +4096,36 @@ export interface components {
             intercept: number;
             /** Correlation */
             correlation: number | null;
+        };
+        /**
+         * ListOptions
+         * @description Reading the table that lists the files. Its sheet and decimal mark need not be those of the load logs.
+         */
+        ListOptions: {
+            /**
+             * Table Sheet
+             * @description The table's sheet, in a workbook.
+             */
+            table_sheet?: string | null;
+            /**
+             * Table Decimal
+             * @description The decimal mark, where numbers such as 1,234 can be read two ways.
+             */
+            table_decimal?: ("point" | "comma") | null;
+            /**
+             * Column
+             * @description Which header holds a column, such as specimen=Core.
+             */
+            column?: {
+                [key: string]: string;
+            };
+            /**
+             * Unit
+             * @description The unit of a column, such as end_s=min or diameter_mm=in.
+             */
+            unit?: {
+                [key: string]: string;
+            };
         };
         /**
          * ListenSettings
@@ -9012,6 +9058,44 @@ export interface operations {
             };
         };
     };
+    delete_failure_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     send_failure_block: {
         parameters: {
             query?: {
@@ -10976,6 +11060,44 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Stream"];
                 };
+            };
+            /** @description A problem */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A problem */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_crack_stream: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                stream_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem */
             "4XX": {

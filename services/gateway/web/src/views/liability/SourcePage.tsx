@@ -93,8 +93,9 @@ export default function SourcePage() {
     api.POST("/v1/liability/sources/{source_id}/batches", { params, body: { only_changed } }),
   );
   async function remove() {
-    await api.DELETE("/v1/liability/sources/{source_id}", { params });
+    // Leaving first keeps this page from asking again for what is gone.
     await navigate("/liability/databases", { flushSync: true });
+    await api.DELETE("/v1/liability/sources/{source_id}", { params });
   }
   return (
     <Loaded query={source}>
