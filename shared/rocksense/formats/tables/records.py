@@ -14,10 +14,10 @@ import polars.selectors as cs
 
 from rocksense.errors import InputError
 from rocksense.formats.source import Source
+from rocksense.formats.tables.encoding import as_utf8, encoding_of
 from rocksense.formats.tables.faults import reading
 from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
 from rocksense.formats.tables.limits import MAX_CELLS, MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
-from rocksense.formats.tables.text import as_utf8, encoding_of
 
 # Enough to hold a row of units and show that data follows.
 _HEAD_RECORDS = 25

@@ -1,9 +1,7 @@
-"""Delimited text: its encoding, the ways to split it, and its cells."""
+"""Delimited text: the ways to split it, and its cells."""
 
-import codecs
 import csv
 import io
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -16,68 +14,18 @@ import polars as pl
 
 from rocksense.errors import InputError, LimitError
 from rocksense.formats.source import Source
+from rocksense.formats.tables.encoding import as_utf8, encoding_of, not_text
 from rocksense.formats.tables.grid import FAULT, HEAD_ROWS, Grid, Region
 from rocksense.formats.tables.limits import MAX_CELLS, MAX_LINE, MAX_ROWS, cells_allowed, check_shape
 
 SPACES = " "
 _SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
-# Among all encodings, a few Chinese words are as likely to pass for Korean. These are the ones that Excel saves.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _OUT_OF_LINE = "it has {} cells, and the header has {}"
 _BLOCK = 2**16
 _HEAD_CHARACTERS = 2**18
 _BATCH_CELLS = 2**18
 # polars would unpack these without limit.
 _COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")
-
-
-def _telling_lines(file: BinaryIO) -> bytes:
-    """The first block of whole lines that is not plain ASCII, since only such lines tell encodings apart."""
-    while block := file.read(_BLOCK) + file.readline(MAX_LINE):
-        if not block.isascii():
-            # UTF-16 has two bytes to a line end.
-            return block[:-1] if len(block) % 2 and block.endswith(b"\n") else block
-    return b""
-
-
-def encoding_of(source: Source, encoding: str | None = None) -> str:
-    """Python's name for a text file's encoding: the one given, or charset-normalizer's choice."""
-    if encoding is None:
-        with source.open() as file:
-            sample = _telling_lines(file)
-        if not sample:
-            return "utf-8"
-        from charset_normalizer import from_bytes
-
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        if not matches:
-            raise _not_text(source.name)
-        # The library ranks by how much like prose a text reads, which a table of accented names does not.
-        encoding = min(matches, key=lambda match: match.encoding != "utf_8").encoding
-    try:
-        "".encode(encoding)
-        return codecs.lookup(encoding).name
-    except (LookupError, ValueError) as error:
-        raise InputError(f"`--encoding` {encoding!r} is no text encoding.", code="bad_encoding") from error
-
-
-def _not_text(name: str, encoding: str | None = None) -> InputError:
-    return InputError(
-        f"{name} is not a table{f' in {encoding}' if encoding else ''}. Tables are CSV, TSV, XLSX, XLS, JSON or "
-        "Parquet; if this is text, give its `--encoding`.",
-        code="not_a_table",
-    )
-
-
-def as_utf8(source: Source, encoding: str) -> bytes:
-    """The whole text, for a parser that takes UTF-8 and checks it."""
-    with source.open() as file:
-        content = file.read()
-    try:
-        content = content if encoding == "utf-8" else content.decode(encoding).encode(errors="replace")
-    except UnicodeError as error:
-        raise _not_text(source.name, encoding) from error
-    return content.removeprefix(codecs.BOM_UTF8)
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -182,7 +130,7 @@ class _Text:
             while batch := list(islice(fitted, _BATCH_CELLS // region.width)):
                 batches.append(pl.DataFrame(dict(zip(schema, zip(*batch, strict=True), strict=True)), schema=schema))
         except UnicodeError as error:
-            raise _not_text(self.source.name, self.encoding) from error
+            raise not_text(self.source.name, self.encoding) from error
         except csv.Error as error:
             raise InputError(
                 f"{self.source.name} has a quote that is never closed, or a cell of over "
@@ -219,9 +167,9 @@ def text_grids(source: Source, encoding: str | None = None) -> list[Grid]:
         with io.TextIOWrapper(source.open(), encoding, newline="") as file:
             opening = file.read(_HEAD_CHARACTERS)
     except UnicodeError as error:
-        raise _not_text(source.name, encoding) from error
+        raise not_text(source.name, encoding) from error
     if opening.count("\0") > 2 + len(opening) / 10 or re.search("[\ud800-\udfff]", opening):
-        raise _not_text(source.name)
+        raise not_text(source.name)
     lines = list(io.StringIO(opening.removeprefix("\ufeff"), newline=""))
     grids = []
     for separator in _SEPARATORS:
