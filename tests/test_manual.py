@@ -77,7 +77,7 @@ def desk(tmp_path_factory, embedded_server):
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="the examples need bash and curl")
 @pytest.mark.parametrize("name", [name for name, scripts in SCRIPTS.items() if scripts])
 def test_the_examples_run(name, desk, tmp_path, monkeypatch, request):
-    if name == "crack.md":
+    if name in ("crack.md", "api.md"):
         request.getfixturevalue("resnet")
     folder, names = shutil.copytree(desk[0], tmp_path / "desk"), dict(desk[1])
     monkeypatch.chdir(folder)

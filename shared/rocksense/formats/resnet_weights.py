@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rocksense.errors import SetupError
 from rocksense.formats.model_file import Arrays, unpack_arrays
+from rocksense.science.crack.resnet import NO_TORCH
 
 VARIABLE = "ROCKSENSE_RESNET_WEIGHTS"
 REPOSITORY = "timm/resnet18.tv_in1k"
@@ -24,10 +25,7 @@ def _from_hub() -> Path:
     try:
         import huggingface_hub as hub
     except ImportError as error:
-        raise SetupError(
-            'Crack type needs torch and the ResNet-18 weights. Install them with: pip install ".[resnet]"',
-            code="no_torch",
-        ) from error
+        raise SetupError(NO_TORCH, code="no_torch") from error
     with suppress(FileNotFoundError):
         return Path(hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, local_files_only=True))
     try:

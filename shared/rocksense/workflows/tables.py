@@ -14,7 +14,8 @@ from rocksense.formats.tables.layouts import LAYOUTS, LOAD_LOG, Layout
 from rocksense.formats.tables.locate import likeliest_layout
 from rocksense.formats.tables.options import LayoutName, TableOptions
 from rocksense.formats.tables.reader import interpret, open_grids
-from rocksense.formats.tables.table import ColumnReading, LeftOut, Origin, RowError, Table
+from rocksense.formats.tables.row_error import RowError
+from rocksense.formats.tables.table import ColumnReading, LeftOut, Origin, Table
 from rocksense.science.checks import check_choice
 from rocksense.workflows.inputs import InputSummary, summarise
 

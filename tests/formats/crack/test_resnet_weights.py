@@ -44,5 +44,5 @@ def test_without_a_network_the_cache_serves_or_the_error_says_what_to_do(monkeyp
 
 def test_without_torch_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(SetupError, match=r'pip install "\.\[resnet\]"'):
+    with pytest.raises(SetupError, match="pip install torch torchvision huggingface-hub"):
         ResNet({})

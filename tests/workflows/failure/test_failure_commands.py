@@ -239,3 +239,20 @@ def test_real_clocks_align_and_every_miss_is_unsure(pla):
     sure = [abs(each["clock_offset_s"] - each["given_offset_s"]) for each in found if each["sure"]]
     assert len(sure) >= 14
     assert max(sure) <= 1
+
+
+def test_a_bad_row_of_specimens_costs_only_itself(table, cli):
+    rows = table.read_text().splitlines()
+    listed = table.with_name("some-bad.csv")
+    listed.write_text("\n".join([*rows[:4], "S4,simulated-4.wav,simulated-4.csv,abc", "S5,lost.wav,simulated-5.csv,0"]))
+    outcome = cli("failure", "train", listed, "--recipe", "paper", "-o", listed.with_suffix(".model"), "--json")
+    assert (outcome.code, len(outcome.json["clocks"])) == (3, 3)
+    assert [error["row"] for error in outcome.json["errors"]] == [5, 6]
+
+
+def test_an_offset_that_the_fracture_contradicts_is_doubted_and_an_impossible_one_refused(table):
+    first, *others = failure.read_specimens(table)[:3]
+    notes = failure.train([replace(first, clock_offset_s=-0.8), *others], PAPER)[1]["notes"]
+    assert [note.partition(":")[0] for note in notes if "its fracture says" in note] == [first.name]
+    with pytest.raises(InputError, match="wholly outside its recording"):
+        failure.train([replace(first, clock_offset_s=500), *others], PAPER)

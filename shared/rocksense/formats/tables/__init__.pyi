@@ -11,7 +11,7 @@ from .options import LoadLogOptions as LoadLogOptions
 from .options import TableOptions as TableOptions
 from .reader import read_frame as read_frame
 from .reader import read_table as read_table
+from .row_error import RowError as RowError
 from .table import ColumnReading as ColumnReading
 from .table import LeftOut as LeftOut
-from .table import RowError as RowError
 from .table import Table as Table

@@ -17,8 +17,9 @@ from rocksense.formats.tables.numbers import decimal_mark
 from rocksense.formats.tables.options import TableOptions
 from rocksense.formats.tables.quantities import Quantity, measure
 from rocksense.formats.tables.records import frame_grid, json_grid, parquet_grid
+from rocksense.formats.tables.row_error import RowError
 from rocksense.formats.tables.rows import non_records, row_text, tidy
-from rocksense.formats.tables.table import ColumnReading, LeftOut, Origin, RowError, Table
+from rocksense.formats.tables.table import ColumnReading, LeftOut, Origin, Table
 from rocksense.formats.tables.text import text_grids
 from rocksense.formats.tables.workbook import xls_grids, xlsx_grids
 from rocksense.science.recording import Integers

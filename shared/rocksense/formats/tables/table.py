@@ -9,16 +9,8 @@ from typing_extensions import TypedDict
 
 from rocksense.errors import InputError
 from rocksense.formats.tables.headers import find_header
+from rocksense.formats.tables.row_error import RowError
 from rocksense.science.recording import Floats, Integers
-
-
-class RowError(TypedDict):
-    """A bad cell. ``row`` is counted as a spreadsheet shows it, and ``message`` names row, column and cause."""
-
-    row: int
-    column: str
-    value: str
-    message: str
 
 
 class LeftOut(TypedDict):

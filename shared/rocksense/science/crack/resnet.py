@@ -14,6 +14,7 @@ from rocksense.science.recording import Floats32
 if TYPE_CHECKING:
     from torch import Tensor
 
+NO_TORCH = "Crack type needs the resnet extra. Add it with: pip install torch torchvision huggingface-hub"
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 #: On a processor a batch's activations should stay in the cache; a GPU wants to be filled.
 _PIXELS_A_BATCH = {"cpu": 4 * 224 * 224, "cuda": 128 * 224 * 224}
@@ -32,9 +33,7 @@ class ResNet:
             import torch
             from torchvision.models import resnet18
         except ImportError as error:
-            raise SetupError(
-                'Crack type needs torch and torchvision. Install them with: pip install ".[resnet]"', code="no_torch"
-            ) from error
+            raise SetupError(NO_TORCH, code="no_torch") from error
         torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
         self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         with torch.device("meta"):  # No random weights are ever made.

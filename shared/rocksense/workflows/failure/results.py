@@ -5,6 +5,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 from rocksense.formats.model_file import ModelSummary
+from rocksense.formats.tables.row_error import RowError
 from rocksense.science.failure.results import Analyses, Validation
 from rocksense.science.failure.scorer import State
 from rocksense.science.failure.verdict import Assessment
@@ -16,6 +17,11 @@ class _Result(TypedDict):
     inputs: list[InputSummary]
     settings: dict[str, Any]
     notes: list[str]
+
+
+class _OfSpecimens(_Result):
+    #: The rows of a SPECIMENS table that were left out.
+    errors: list[RowError]
 
 
 class FailureFeatures(_Result):
@@ -69,7 +75,7 @@ class Clock(TypedDict):
     confidence: float | None
 
 
-class FailureTraining(_Result):
+class FailureTraining(_OfSpecimens):
     result: Literal["failure.training"]
     model: ModelSummary
     #: The classifiers that vote in the model, each with its features and class weight.
@@ -91,7 +97,7 @@ class Replay(TypedDict):
     probability: list[float]
 
 
-class FailureEvaluation(_Result, Assessment):
+class FailureEvaluation(_OfSpecimens, Assessment):
     """``seen_in_training`` names the specimens whose scores are not held out."""
 
     result: Literal["failure.evaluation"]
@@ -103,7 +109,7 @@ class FailureEvaluation(_Result, Assessment):
     courses: list[Replay]
 
 
-class FailureAnalysis(_Result, Analyses):
+class FailureAnalysis(_OfSpecimens, Analyses):
     result: Literal["failure.analysis"]
     clocks: list[Clock]
 
@@ -129,7 +135,7 @@ class Proposal(TypedDict):
     given_offset_s: float | None
 
 
-class FailureAlignment(_Result):
+class FailureAlignment(_OfSpecimens):
     result: Literal["failure.alignment"]
     specimens: list[Proposal]
     pictures: list[Picture]

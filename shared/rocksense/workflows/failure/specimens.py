@@ -14,7 +14,7 @@ from rocksense.formats.load_log import LoadLog, read_load_log
 from rocksense.formats.model_file import TrainingFile
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.source import Source, as_source
-from rocksense.formats.tables import SPECIMENS
+from rocksense.formats.tables import SPECIMENS, RowError
 from rocksense.formats.tables.lists import listed_path, read_list
 from rocksense.formats.tables.options import ListOptions, LoadLogOptions
 from rocksense.science.alignment import Alignment, propose_offset, stress_ratio
@@ -31,6 +31,8 @@ from rocksense.workflows.inputs import RecordingInput, as_recording, fingerprint
 
 #: A log whose load never falls this far from its highest value has not shown its peak.
 _LEAST_FALL = 0.02
+#: A given offset is doubted if the fracture is further from it than both of these: seconds, and a share of the test.
+_OFFSET_SLACK_S, _OFFSET_SLACK_SHARE = 0.3, 0.02
 
 
 @dataclass(frozen=True)
@@ -51,25 +53,41 @@ class SpecimenInput:
 SpecimensLike = str | os.PathLike[str] | Sequence[SpecimenInput]
 
 
+def _read_rows(
+    path: str | os.PathLike[str],
+    options: RecordingOptions | None,
+    load_options: LoadLogOptions | None,
+    table: ListOptions | None,
+) -> tuple[list[SpecimenInput], list[RowError]]:
+    load_options = load_options or LoadLogOptions()
+    listed = read_list(path, SPECIMENS, table, load_options.encoding)
+    texts = (listed.text(key) for key in ("specimen", "recording", "load_log"))
+    numbers = (listed.numbers[key].tolist() for key in ("clock_offset_s", "end_s"))
+    specimens, errors = [], list(listed.errors)
+    for row, name, recording, log, *times in zip(listed.rows.tolist(), *texts, *numbers, strict=True):
+        try:
+            sound, load = (as_source(listed_path(Path(path), each)) for each in (recording, log))
+            offset_s, end_s = (None if math.isnan(value) else value for value in times)
+            specimens.append(SpecimenInput(name, as_recording(sound, options), load, load_options, offset_s, end_s))
+        except InputError as error:
+            errors.append(RowError(row=row, column="", value=name, message=f"{listed.name}, row {row}: {error}"))
+    return specimens, errors
+
+
+def _refusal(errors: Sequence[RowError]) -> InputError:
+    return InputError(" ".join(error["message"] for error in errors[:3]), code="bad_cell")
+
+
 def read_specimens(
     path: str | os.PathLike[str],
     options: RecordingOptions | None = None,
     load_options: LoadLogOptions | None = None,
     table: ListOptions | None = None,
 ) -> list[SpecimenInput]:
-    """The rows of a SPECIMENS table. Its paths are relative to it. ``table`` is for it, and the rest for its files."""
-    load_options = load_options or LoadLogOptions()
-    listed = read_list(path, SPECIMENS, table, load_options.encoding).require_clean()
-    texts = (listed.text(key) for key in ("specimen", "recording", "load_log"))
-    numbers = (listed.numbers[key].tolist() for key in ("clock_offset_s", "end_s"))
-    specimens = []
-    for row, name, recording, log, *times in zip(listed.rows, *texts, *numbers, strict=True):
-        try:
-            sound, load = (as_source(listed_path(Path(path), each)) for each in (recording, log))
-            offset_s, end_s = (None if math.isnan(value) else value for value in times)
-            specimens.append(SpecimenInput(name, as_recording(sound, options), load, load_options, offset_s, end_s))
-        except InputError as error:
-            raise InputError(f"{listed.name}, row {row}: {error}", code=error.code) from error
+    """Every row of a SPECIMENS table, or an error. ``table`` is for it, and the rest for the files that it names."""
+    specimens, errors = _read_rows(path, options, load_options, table)
+    if errors:
+        raise _refusal(errors)
     return specimens
 
 
@@ -78,15 +96,20 @@ def as_specimens(
     options: RecordingOptions | None,
     load_options: LoadLogOptions | None,
     table: ListOptions | None,
-) -> list[SpecimenInput]:
+    least: int = 1,
+) -> tuple[list[SpecimenInput], list[RowError]]:
+    """The usable specimens and a table's bad rows. Bad rows are the error if they leave fewer than ``least``."""
+    errors: list[RowError] = []
     if isinstance(specimens, str | os.PathLike):
-        specimens = read_specimens(specimens, options, load_options, table)
+        specimens, errors = _read_rows(specimens, options, load_options, table)
     listed = list(specimens)
+    if errors and len(listed) < least:
+        raise _refusal(errors)
     if not listed:
         raise InputError("There are no specimens.", code="too_few_specimens")
     if len(listed) > MAX_SPECIMENS:
         raise LimitError(f"There are {len(listed):,} specimens, and the limit is {MAX_SPECIMENS:,}.")
-    return listed
+    return listed, errors
 
 
 def sources_of(specimens: Sequence[SpecimenInput]) -> list[Source]:
@@ -182,8 +205,15 @@ def _groups(tests: Sequence[Reading]) -> list[int]:
     return groups
 
 
-def _doubts(test: Reading, specimen: Specimen) -> list[str]:
+def _doubts(test: Reading, specimen: Specimen, clock: Clock) -> list[str]:
     doubts = []
+    if clock["source"] == "given" and (found := test.propose()).sure:
+        slack_s = max(_OFFSET_SLACK_S, _OFFSET_SLACK_SHARE * np.ptp(test.log.time_s()))
+        if abs(found.offset_s - clock["clock_offset_s"]) > slack_s:
+            doubts.append(
+                f"Its clock offset is given as {clock['clock_offset_s']:+.2f} s, but its fracture says "
+                f"{found.offset_s:+.2f} s. Check the offset and its sign: load-log time is recording time less it."
+            )
     if test.ratio[test.ratio.argmax() :].min() > 1 - _LEAST_FALL:
         doubts.append(
             f"{test.log.name} ends before the peak, as far as it shows: the load never falls. Its highest load stands "
@@ -209,11 +239,17 @@ def label(
         if not len(windows):
             raise InputError(f"No window of {name} comes before its end_s of {end_s:g} s.", code="no_windows")
         load_time_s = test.log.time_s() + clock["clock_offset_s"]
+        if load_time_s[0] > windows.time_s[-1] + window_s or load_time_s[-1] < min(windows.time_s[0], 0):
+            raise InputError(
+                f"With a clock offset of {clock['clock_offset_s']:g} s, the load log of {name} runs from "
+                f"{load_time_s[0]:.6g} to {load_time_s[-1]:.6g} s, wholly outside its recording. Check that offset.",
+                code="clocks_apart",
+            )
         specimen = Specimen(
             name, group, windows, len(sound.channels), window_s, load_time_s, test.ratio, critical_ratio
         )
         specimens.append(specimen)
-        notes += [f"{name}: {note}" for note in (*sound.notes, *test.log.notes, *_doubts(test, specimen))]
+        notes += [f"{name}: {note}" for note in (*sound.notes, *test.log.notes, *_doubts(test, specimen, clock))]
     if proposed := [each for each in clocks if each["source"] == "proposed"]:
         listed = ", ".join(
             f"{each['specimen']} {each['clock_offset_s']:+.2f} s ({each['confidence']:.2f})" for each in proposed

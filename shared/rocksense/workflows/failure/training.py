@@ -72,7 +72,7 @@ def train(
     runner: Runner = LOCAL,
 ) -> tuple[ModelFile, FailureTraining]:
     """Train on a SPECIMENS table or a list of specimens, with nested validation by specimen and a verdict."""
-    given = as_specimens(specimens, options, load_options, table)
+    given, errors = as_specimens(specimens, options, load_options, table, least=2)
     settings, features = settings or TrainSettings(), features or FeatureSettings()
     signal, measure = _plan(given, features, settings)
     tests, files = read_tests(given, measure, runner)
@@ -90,6 +90,7 @@ def train(
         result="failure.training",
         simulated=_simulated(tests),
         inputs=summarise(sources_of(given)),
+        errors=errors,
         settings=_stated(given, training=settings, features=features),
         notes=notes + model_notes(load(file)),
         model=file.summary(),
@@ -112,7 +113,8 @@ def evaluate(
     runner: Runner = LOCAL,
 ) -> FailureEvaluation:
     """Score a model, beside the baselines that were trained with it, on every window of these specimens."""
-    loaded, given = load(read_model(model, "failure")), as_specimens(specimens, options, load_options, table)
+    loaded = load(read_model(model, "failure"))
+    given, errors = as_specimens(specimens, options, load_options, table)
     for sound in (each.recording.recording for each in given):
         loaded.require(Signal.of(sound), sound.name)
     settings, predictor = loaded.settings, loaded.predictor
@@ -154,6 +156,7 @@ def evaluate(
         result="failure.evaluation",
         simulated=_simulated(tests) or loaded.file.manifest["simulated"],
         inputs=summarise(sources_of(given)),
+        errors=errors,
         settings=_stated(given),
         notes=notes + flag_notes(faults) + model_notes(loaded),
         model=loaded.file.summary(),
@@ -178,7 +181,7 @@ def analyse(
     runner: Runner = LOCAL,
 ) -> FailureAnalysis:
     """Every analysis of the paper, on these specimens. It always uses the paper recipe."""
-    given = as_specimens(specimens, options, load_options, table)
+    given, errors = as_specimens(specimens, options, load_options, table, least=2)
     settings, features = replace(settings or TrainSettings(), recipe="paper"), features or FeatureSettings()
     signal, measure = _plan(given, features, settings)
     tests, _ = read_tests(given, measure, runner)
@@ -193,6 +196,7 @@ def analyse(
         result="failure.analysis",
         simulated=_simulated(tests),
         inputs=summarise(sources_of(given)),
+        errors=errors,
         settings=_stated(given, training=settings, features=features),
         notes=notes,
         clocks=clocks,
@@ -223,7 +227,8 @@ def align(
     runner: Runner = LOCAL,
 ) -> FailureAlignment:
     """Propose each specimen's clock offset from its fracture, whether or not it has one already."""
-    given, features = as_specimens(specimens, options, load_options, table), features or FeatureSettings()
+    given, errors = as_specimens(specimens, options, load_options, table)
+    features = features or FeatureSettings()
     tests, _ = read_tests(given, _plan(given, features, TrainSettings())[1], runner)
     proposals = [
         Proposal(
@@ -243,6 +248,7 @@ def align(
         result="failure.alignment",
         simulated=_simulated(tests),
         inputs=summarise(sources_of(given)),
+        errors=errors,
         settings=_stated(given, features=features),
         notes=[f"Unsure of {unsure}. Check the picture, and give the offset as clock_offset_s."] if unsure else [],
         specimens=proposals,
