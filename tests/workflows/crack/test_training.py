@@ -59,6 +59,16 @@ def test_a_copy_of_a_recording_is_no_second_specimen(rows, tmp_path):
     assert (result["validation"]["count"], result["validation"]["held_out"]) == (16, "clips")
 
 
+def test_a_name_in_another_letter_case_is_no_second_specimen(tmp_path, resnet):
+    clips = [
+        crack.ClipRow(write_clips(tmp_path / f"{kind}{seed}.wav", kind, 4, seed, quiet=800), kind, spelled(kind))
+        for kind in ("tensile", "shear")
+        for seed, spelled in enumerate((str.lower, str.upper))
+    ]
+    validation = crack.train(clips)[1]["validation"]
+    assert (validation["held_out"], validation["optimistic"]) == ("recordings", True)
+
+
 def test_single_events_are_relabelled_and_excluded(crack_examples, crack_model, rows):
     recording = as_recording(next(iter(crack_examples.training)))
     starts = [event["start_s"] for event in crack.find_events(recording)["events"]]

@@ -60,8 +60,9 @@ def _numbered(keys: Sequence[Hashable]) -> Integers:
 def _groupings(labelled: Labelled, hashes: Sequence[str]) -> dict[str, Integers]:
     """Copies of a file are one recording, and a recording with no specimen named is a specimen of its own."""
     recordings = [hashes[index] for index in labelled.source]
-    named = {each: name for each, name in zip(recordings, labelled.specimens, strict=True) if name}
-    specimens = [name or named.get(each, each) for each, name in zip(recordings, labelled.specimens, strict=True)]
+    names = [name and name.casefold() for name in labelled.specimens]
+    named = {each: name for each, name in zip(recordings, names, strict=True) if name}
+    specimens = [name or named.get(each, each) for each, name in zip(recordings, names, strict=True)]
     return {
         **({"specimens": _numbered(specimens)} if named else {}),
         "recordings": _numbered(recordings),
