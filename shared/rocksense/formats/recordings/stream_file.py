@@ -59,7 +59,8 @@ class Layout:
     @classmethod
     def parse(cls, fields: dict[str, Any]) -> "Layout":
         """The inverse of ``dataclasses.asdict``."""
-        return cls(**fields | {"channels": tuple(Channel(**each) for each in fields["channels"])})
+        values: dict[str, Any] = fields | {"channels": tuple(Channel(**each) for each in fields["channels"])}
+        return cls(**values)
 
     @property
     def dtype(self) -> np.dtype[Any]:
