@@ -301,5 +301,5 @@ def view(
         time_s=time_s.tolist(),
         low=lows,
         high=highs,
-        hits=marks and _hits_in_view(marks, channel, edges_s),
+        hits=_hits_in_view(marks, channel, edges_s) if marks else None,
     )

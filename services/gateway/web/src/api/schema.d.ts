@@ -3016,6 +3016,8 @@ export interface components {
             };
             /** Notes */
             notes: string[];
+            /** Errors */
+            errors: components["schemas"]["RowError"][];
             /**
              * Result
              * @constant
@@ -3054,6 +3056,8 @@ export interface components {
             };
             /** Notes */
             notes: string[];
+            /** Errors */
+            errors: components["schemas"]["RowError"][];
             validation: components["schemas"]["rocksense__science__failure__results__Validation"];
             /** Intercept */
             intercept: number;
@@ -3115,6 +3119,8 @@ export interface components {
             };
             /** Notes */
             notes: string[];
+            /** Errors */
+            errors: components["schemas"]["RowError"][];
             /** Count */
             count: number;
             /** Accuracy */
@@ -3342,6 +3348,8 @@ export interface components {
             };
             /** Notes */
             notes: string[];
+            /** Errors */
+            errors: components["schemas"]["RowError"][];
             /**
              * Result
              * @constant

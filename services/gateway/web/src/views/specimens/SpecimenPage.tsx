@@ -1,6 +1,7 @@
 import { Button, Group, Stack, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { Link, useNavigate, useParams } from "react-router";
+import { flushSync } from "react-dom";
+import { Link, Navigate, useParams } from "react-router";
 import { $api, api, type Schemas } from "@/api/client";
 import { useAction, useMay } from "@/api/queries";
 import { formatNumber, withUnit } from "@/format";
@@ -105,10 +106,9 @@ function Viewer({ specimen, header, load }: { specimen: Specimen; header: Header
   );
 }
 
-function OneSpecimen({ specimen }: { specimen: Specimen }) {
+function OneSpecimen({ specimen, onDeleted }: { specimen: Specimen; onDeleted: () => void }) {
   const w = useWords();
   const common = useCommonWords();
-  const navigate = useNavigate();
   const [header, load] = [useHeader(specimen), useLoad(specimen)];
   const simulated = Boolean(header.data?.simulated || load.data?.simulated);
   const rate = header.data?.sample_rate_hz;
@@ -119,8 +119,8 @@ function OneSpecimen({ specimen }: { specimen: Specimen }) {
   ];
   const notes = [...(header.data?.notes ?? []), ...(load.data?.notes ?? [])];
   async function remove() {
-    await navigate("/specimens", { flushSync: true });
     await api.DELETE("/v1/specimens/{specimen_id}", { params: ofSpecimen(specimen.id) });
+    onDeleted();
   }
   const actions = (
     <>
@@ -159,14 +159,21 @@ function OneSpecimen({ specimen }: { specimen: Specimen }) {
   );
 }
 
-export function SpecimenPage() {
+function Fetched({ id, onDeleted }: { id: string; onDeleted: () => void }) {
   const w = useWords();
-  const id = useParams().id!;
   const specimen = $api.useQuery("get", "/v1/specimens/{specimen_id}", { params: ofSpecimen(id) });
-  if (specimen.data) return <OneSpecimen key={id} specimen={specimen.data} />;
+  if (specimen.data) return <OneSpecimen specimen={specimen.data} onDeleted={onDeleted} />;
   return (
     <Page title={w.specimen}>
       <Loaded query={specimen}>{() => null}</Loaded>
     </Page>
   );
+}
+
+export function SpecimenPage() {
+  const id = useParams().id!;
+  const [deleted, setDeleted] = useState(false);
+  if (deleted) return <Navigate to="/specimens" replace />;
+  // The page must be gone before every query is fetched again, or it would ask for what was just deleted.
+  return <Fetched key={id} id={id} onDeleted={() => flushSync(() => setDeleted(true))} />;
 }
