@@ -6,8 +6,6 @@ import soundfile
 from rocksense import RocksenseError, crack
 from rocksense.formats.model_file import ModelFile
 
-pytest_plugins = ["tests.crack_fixtures"]
-
 
 @pytest.fixture(scope="module")
 def clips(api, resnet, crack_examples):

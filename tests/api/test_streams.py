@@ -28,7 +28,6 @@ from tests.live_fixtures import (
     watching,
 )
 
-pytest_plugins = ["tests.live_fixtures", "tests.crack_fixtures"]
 LENGTH = 130_001
 
 

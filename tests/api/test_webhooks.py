@@ -8,8 +8,6 @@ from pathlib import Path
 from deploy.processes import wait_until
 from tests.live_fixtures import OpenStream, blocks_of, webhook
 
-pytest_plugins = ["tests.live_fixtures"]
-
 
 def deliveries(api, made, **filters):
     return list(api.items(f"/v1/webhooks/{made['id']}/deliveries", **filters))

@@ -5,8 +5,6 @@ from deploy.processes import wait_until
 from rocksense import failure
 from tests.live_fixtures import OpenStream, blocks_of, gathered, watching
 
-pytest_plugins = ["tests.live_fixtures"]
-
 
 def test_streams_outlive_a_kill_and_watchers_do_not_hold_up_a_stop(rig, tmp_path):
     batch, blocks = failure.predict(rig.recording, rig.models["auto"]), blocks_of(rig.samples, 130_001)

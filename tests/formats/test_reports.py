@@ -22,8 +22,6 @@ from rocksense.science.liability.standard import WARNINGS
 from rocksense.workflows.liability.rows import GradedRow
 from tests.liability_curves import known_curve
 
-pytest_plugins = ["tests.crack_fixtures"]
-
 INPUTS = Path(__file__).parents[1] / "inputs"
 HOSTILE = '<script>alert("x")</script> =SUM(A1) {0} {{7*7}} $\\frac$ &amp;'
 WEAK = {"dt_ms": 240, "wet": 3.1, "ke": 2.4, "rc_mpa": 10.2}

@@ -6,7 +6,6 @@ from deploy.processes import wait_until
 from rocksense import Client, failure
 from tests.live_fixtures import OpenStream, blocks_of, gathered, watching, webhook
 
-pytest_plugins = ["tests.live_fixtures"]
 SETTINGS = {"persistence": 2}
 
 

@@ -52,7 +52,8 @@ def measure(samples: NDArray[Any], clip_level: float | None) -> tuple[Floats, Fl
 def clipped(rows: Floats) -> Floats:
     """Each block's clipped samples. A flat top counts only at the whole channel's extreme."""
     at_low, at_high = rows[:, LOW] == rows[:, LOW].min(), rows[:, HIGH] == rows[:, HIGH].max()
-    return rows[:, CLIPPED] + rows[:, FLAT_LOW] * at_low + rows[:, FLAT_HIGH] * at_high
+    counts: Floats = rows[:, CLIPPED] + rows[:, FLAT_LOW] * at_low + rows[:, FLAT_HIGH] * at_high
+    return counts
 
 
 def runs(flags: Flags) -> NDArray[np.int64]:

@@ -3,8 +3,6 @@ import pytest
 from rocksense import open_recording
 from rocksense.formats.resnet_weights import VARIABLE
 
-pytest_plugins = ["tests.crack_fixtures"]
-
 
 @pytest.fixture
 def model(crack_model, tmp_path):

@@ -11,8 +11,6 @@ from rocksense import crack, failure
 from rocksense.formats.recordings.wav import write_wav
 from tests.live_fixtures import RATE_HZ, assert_same_events, samples_of
 
-pytest_plugins = ["tests.live_fixtures", "tests.crack_fixtures"]
-
 
 def assert_as_predicted(watched, recording, model):
     batch = failure.predict(recording, model)

@@ -81,3 +81,8 @@ def test_two_rates_are_asked_about(tmp_path):
     np.savez(path := tmp_path / "a.npz", ae=SOUND, fs=1e6, rate=25)
     assert refusal(path).code == "missing_option"
     assert opened(path, sample_rate_hz=1e6).samples == 300
+
+
+def test_a_tdms_step_is_in_the_unit_that_the_file_states(tmp_path):
+    in_ms = tdms_of(tmp_path / "a.tdms", [[tdms_channel("ae", SOUND, 1000, wf_xunit_string="ms")]])
+    assert opened(in_ms).sample_rate_hz == 1e6

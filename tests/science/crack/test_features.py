@@ -8,7 +8,6 @@ from rocksense.science.crack.resnet import ResNet
 from rocksense.science.crack.settings import ClipSettings, Recipe
 from rocksense.science.simulation.crack_sounds import sound
 
-pytest_plugins = ["tests.crack_fixtures"]
 RANDOM = np.random.default_rng(0)
 SOUNDS = np.array([sound(kind, RANDOM)[:3840] + RANDOM.normal(0, 0.1, 3840) for kind in ("tensile", "shear") * 3], "f")
 

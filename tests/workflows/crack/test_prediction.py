@@ -15,7 +15,6 @@ from rocksense.workflows.crack import extractions
 from rocksense.workflows.crack.examples import write_simulated
 from rocksense.workflows.inputs import RecordingInput
 
-pytest_plugins = ["tests.crack_fixtures"]
 KINDS = ("tensile", "shear", "knock", "tensile", "cough", "shear")
 
 

@@ -7,8 +7,6 @@ from rocksense.formats.recordings.wav import write_wav
 from rocksense.science.simulation.crack_sounds import sound
 from rocksense.workflows.inputs import as_recording
 
-pytest_plugins = ["tests.crack_fixtures"]
-
 
 def write_clips(path, kind, count, seed=0, quiet=0):
     """Clips of 20 ms end to end, each with `quiet` samples before its sound."""

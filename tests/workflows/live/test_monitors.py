@@ -17,8 +17,6 @@ from rocksense.workflows.live.feeds import layout_of
 from rocksense.workflows.live.monitor import Block
 from tests.live_fixtures import HITS, RATE_HZ, WINDOW, assert_same_events, gathered, hits_of, packed, samples_of
 
-pytest_plugins = ["tests.live_fixtures", "tests.crack_fixtures"]
-
 
 def cut(items, sizes):
     edges = [0]

@@ -45,7 +45,7 @@ def spectrogram(result: Mapping[str, Any], figure: Figure) -> None:
 
 def layers(result: Mapping[str, Any], figure: Figure) -> None:
     """The paper's Figure 13."""
-    rows = figure.subfigures(3, 1)
+    rows = figure.subfigures(3, 1, squeeze=False)[:, 0]
     for row, name in zip(rows, ("conv1", "res2a"), strict=False):
         maps = result["layers"][name]
         row.suptitle(f"{name}: the {len(maps)} liveliest of 64 maps")

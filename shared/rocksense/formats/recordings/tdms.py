@@ -24,6 +24,7 @@ from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.recordings.samples import fill
 from rocksense.formats.recordings.tdms_segments import Course, survey
 from rocksense.formats.source import Source
+from rocksense.formats.units import factor
 from rocksense.science.recording import ContinuousRecording
 
 #: npTDMS reads a whole chunk for any part of it. Plain chunks larger than this are read in place.
@@ -73,8 +74,11 @@ def _in_place(
     return block
 
 
-def _timed(trace: traces.Trace, course: Course, file: str) -> traces.Trace:
-    steps_s = sorted(course.steps_s)
+def _timed(trace: traces.Trace, course: Course, step_unit: str, file: str) -> traces.Trace:
+    unit_s = factor(step_unit, "s") or 0.0  # A step that is no time gives no rate.
+    if unit_s != 1 and course.clock.get(b"wf_start_offset"):
+        raise damaged(file, f"{trace.name} has an offset in {step_unit}, and only seconds can be read")
+    steps_s = sorted(step * unit_s for step in course.steps_s)
     # LabVIEW gives a step of 1 to data that has no timing.
     if not steps_s or not steps_s[0] > 1e-300 or (steps_s == [1.0] and not course.stamps):
         return trace
@@ -134,7 +138,8 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
         unit = channel.properties.get("unit_string") or channel.properties.get("NI_UnitDescription")
         unit = str(unit) if unit else labels.split_unit(channel.name)[1]
         label = labels.split_unit(label)[0] if unit == labels.split_unit(label)[1] else label
-        found.append(_timed(traces.Trace(label, samples, channel.dtype, reader, unit=unit), course, name))
+        step_unit = str(channel.properties.get("wf_xunit_string") or "s")
+        found.append(_timed(traces.Trace(label, samples, channel.dtype, reader, unit=unit), course, step_unit, name))
     facts = labels.read_facts(pair for pair in pairs if isinstance(pair[1], int | float | str))
     notes = [cut_short(name, f"{max(lengths, default=0):,} samples a channel", "whatever followed")] if cut else []
     return traces.assemble(found, facts, options, name=name, format="tdms", notes=notes)

@@ -24,7 +24,7 @@ def _band_noise(random: np.random.Generator, length: int, low_hz: float, high_hz
     frequencies = fft.rfftfreq(length, 1 / SAMPLE_RATE_HZ)
     gain = (frequencies / low_hz) ** 2 / (1 + (frequencies / low_hz) ** 2) / (1 + (frequencies / high_hz) ** 4)
     noise: Floats = fft.irfft(fft.rfft(random.standard_normal(length)) * gain, length)
-    return noise / noise.std()
+    return noise / float(noise.std())
 
 
 def sound(kind: Kind, random: np.random.Generator) -> Floats:
@@ -40,7 +40,7 @@ def sound(kind: Kind, random: np.random.Generator) -> Floats:
     else:
         tensile = kind == "tensile"
         count, band, decay = (12, (3e3, 28e3), (0.003, 0.009)) if tensile else (2, (900, 2500), (0.008, 0.014))
-        modes, decays = random.uniform(*band, (count, 1)), random.uniform(*decay, (count, 1))
+        modes, decays = (random.uniform(low, high, (count, 1)) for low, high in (band, decay))
         phases = random.uniform(0, 2 * np.pi, (count, 1))
         wave = (np.sin(2 * np.pi * modes * time + phases) * np.exp(-time / decays)).sum(axis=0)
     wave *= (1 - np.exp(-time / 5e-5)) * np.minimum((time[-1] - time) / 0.02, 1)
@@ -75,7 +75,8 @@ def record(events: list[Event], duration_s: float, seed: int, channels: int = 1)
     for start in range(0, total, SAMPLE_RATE_HZ):
         size = min(SAMPLE_RATE_HZ, total - start)
         block = np.random.default_rng([seed, 0, start]).standard_normal((size, channels), np.float32)
-        level = _NOISE * np.linspace(*_drift(np.array([start, start + size]) / SAMPLE_RATE_HZ), size)
+        first, last = _drift(np.array([start, start + size]) / SAMPLE_RATE_HZ)
+        level = _NOISE * np.linspace(first, last, size)
         block *= level[:, None].astype(np.float32)
         block += np.asarray(hum, np.float32)[:size, None]
         for index in np.flatnonzero((onsets < start + size) & (onsets + 2 * length > start)).tolist():
