@@ -126,7 +126,7 @@ def test_a_click_on_the_chart_opens_that_event(page, visit, judged):
     expect(chart.locator("canvas").first).to_be_visible()
     box, end_s = chart.bounding_box(), -(-result["load_curve"]["time_s"][-1] // 1)
     top, bottom = 0.6 * box["height"], box["height"] - 80
-    x, y = 56 + (box["width"] - 108) * event["time_s"] / end_s, bottom - (bottom - top) * event["probability"]
+    x, y = 76 + (box["width"] - 136) * event["time_s"] / end_s, bottom - (bottom - top) * event["probability"]
     chart.click(position={"x": x, "y": y})
     expect(page.get_by_role("heading", name=heading_of(event))).to_be_visible()
     assert page.url.endswith("event=1")

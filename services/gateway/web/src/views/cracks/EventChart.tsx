@@ -57,7 +57,8 @@ function useOption(result: Result) {
     const ring = { type: "scatter", symbolSize: 20, silent: true, z: 4, data: [] as number[][] } as const;
     const itemStyle = { color: "transparent", borderColor: COLOURS.ink, borderWidth: 2, opacity: 1 };
     const upper = { xAxisIndex: 1, yAxisIndex: 2 };
-    const frame = { left: 56, right: 52 };
+    // Left to make room for their own labels, the two plots would not line up in time.
+    const frame = { left: 76, right: 60, outerBoundsMode: "none" } as const;
     return {
       legend: { type: "scroll" },
       tooltip: { formatter: describe as never },
