@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Tests run side by side, and so do the servers that they start. BLAS threads would only spin on each other's cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest_plugins = ["tests.server_fixtures", "tests.crack_fixtures", "tests.live_fixtures"]
 
 settings.register_profile(

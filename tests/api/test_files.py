@@ -1,5 +1,6 @@
 import hashlib
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -112,3 +113,10 @@ def test_the_upload_command(server, cli, tmp_path):
     sent = cli("upload", tmp_path / "cli.bin", "--url", server.url, "--key", server.key, "--json").json
     assert sent == {"files": [{"name": "cli.bin", "bytes": 21, "id": sha256(b"from the command line")}]}
     assert "unknown or revoked" in cli("upload", tmp_path / "cli.bin", "--url", server.url, "--key", "wrong").err
+
+
+def test_one_file_sent_by_several_at_once_is_one_file(api, tmp_path):
+    content = random.Random(3).randbytes(PART_BYTES + 1)
+    (tmp_path / "together.bin").write_bytes(content)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(api.upload, [tmp_path / "together.bin"] * 4)) == {sha256(content)}

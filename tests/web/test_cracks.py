@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-pytest_plugins = ["tests.crack_fixtures"]
 MARKUP = "<b onclick=alert(1)>wet"
 FORMULA = "=1+1"
 

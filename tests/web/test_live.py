@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from tests.live_fixtures import WINDOW, OpenStream, blocks_of, receiver
 
-pytest_plugins = ["tests.live_fixtures", "tests.crack_fixtures"]
 MARKUP = '<img src=x onerror="alert(1)">'
 #: Counts the tones that sound, and starts silent, as a browser does on a page that nobody has clicked.
 EARS = """

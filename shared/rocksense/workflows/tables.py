@@ -17,6 +17,7 @@ from rocksense.formats.tables.reader import interpret, open_grids
 from rocksense.formats.tables.row_error import RowError
 from rocksense.formats.tables.table import ColumnReading, LeftOut, Origin, Table
 from rocksense.science.checks import check_choice
+from rocksense.science.crack.settings import MAX_CLIPS
 from rocksense.workflows.inputs import InputSummary, summarise
 
 PREVIEW_ROWS = 20
@@ -34,7 +35,7 @@ class PreviewRow(TypedDict):
 
 
 class Preview(TypedDict):
-    """``row_count`` counts the good rows, and ``rows`` holds the first of them."""
+    """``row_count`` counts the good rows, and ``rows`` holds the first of them, or for CLIPS all."""
 
     result: Literal["table.preview"]
     simulated: bool
@@ -60,10 +61,10 @@ def _read(source: Source, name: str, options: TableOptions) -> tuple[Layout, Tab
     return layout, interpret(source.name, grids, layout, options)
 
 
-def _first_cells(table: Table, key: str) -> list[Any]:
+def _first_cells(table: Table, key: str, count: int) -> list[Any]:
     if key not in table.numbers:
-        return table.text(key).head(PREVIEW_ROWS).to_list()
-    values, bounds = table.numbers[key][:PREVIEW_ROWS].tolist(), table.bounds[key][:PREVIEW_ROWS]
+        return table.text(key).head(count).to_list()
+    values, bounds = table.numbers[key][:count].tolist(), table.bounds[key][:count]
     return [
         None if np.isnan(value) else f"{'>' if bound > 0 else '<'}{value:.15g}" if bound else value
         for value, bound in zip(values, bounds, strict=True)
@@ -89,8 +90,10 @@ def preview(source: SourceLike, layout: LayoutName = "auto", options: TableOptio
     check_choice("layout", layout, ("auto", *LAYOUTS))
     source, options = as_source(source), options or TableOptions()
     chosen, table = _read(source, layout, options)
-    cells = {key: _first_cells(table, key) for key in table.columns}
-    other = table.other.head(PREVIEW_ROWS).to_dict(as_series=False)
+    # The page trains on the rows of CLIPS that it is given.
+    count = min(len(table), MAX_CLIPS) if chosen.name == "clips" else PREVIEW_ROWS
+    cells = {key: _first_cells(table, key, count) for key in table.columns}
+    other = table.other.head(count).to_dict(as_series=False)
     return Preview(
         result="table.preview",
         simulated=table.simulated,
@@ -108,7 +111,7 @@ def preview(source: SourceLike, layout: LayoutName = "auto", options: TableOptio
                 values={key: column[at] for key, column in cells.items()},
                 other={header: column[at] or None for header, column in other.items()},
             )
-            for at, row in enumerate(table.rows[:PREVIEW_ROWS].tolist())
+            for at, row in enumerate(table.rows[:count].tolist())
         ],
         left_out=table.left_out,
         errors=table.errors,

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -151,3 +153,8 @@ def test_real_pencil_breaks(resnet, field_data, recipe, least):
         totals = crack.predict(folder / "30deg.wav", model)["totals"]
         assert totals["events"] == 82
         assert totals["other_share"] > 0.9
+
+
+def test_tensile_is_the_positive_label_in_chinese_too(resnet, rows):
+    chinese = [replace(row, label={"tensile": "张拉", "shear": "剪切"}[row.label]) for row in rows]
+    assert crack.train(chinese)[1]["positive_label"] == "张拉"

@@ -1,5 +1,6 @@
 """torchvision's ResNet-18 as a fixed feature extractor. Nothing else imports torch, and this only when called."""
 
+import os
 import threading
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,8 @@ class ResNet:
     """
 
     def __init__(self, weights: Mapping[str, NDArray[Any]], device: str | None = None) -> None:
+        # Threads that spin while they wait make the network many times slower on a machine that has other work.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         try:
             import torch
             from torchvision.models import resnet18

@@ -35,11 +35,13 @@ from rocksense.workflows.inputs import fingerprint, summarise
 
 _UNCERTAIN_WITHIN = StorySettings().uncertain_within
 _MOST_KEPT_NOTES = 100
+#: The running share and the takeover follow the other label, so these must never be it.
+_TENSILE = ("tensile", "tension", "张拉", "拉伸", "张性", "张拉裂纹")
 
 
 def _two_labels(labels: Sequence[str], listing: Listing) -> list[str]:
     """The positive label, then the other."""
-    distinct = sorted(set(labels), key=lambda label: (label != "tensile", label))
+    distinct = sorted(set(labels), key=lambda label: (label.casefold() not in _TENSILE, label))
     if len(distinct) > 2:
         named = ", ".join(map(repr, distinct[:6]))
         raise InputError(

@@ -4769,7 +4769,7 @@ export interface components {
         };
         /**
          * Preview
-         * @description ``row_count`` counts the good rows, and ``rows`` holds the first of them.
+         * @description ``row_count`` counts the good rows, and ``rows`` holds the first of them, or for CLIPS all.
          */
         Preview: {
             /**

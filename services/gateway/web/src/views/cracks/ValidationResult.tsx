@@ -63,8 +63,7 @@ function Verdict({ result }: { result: Result }) {
   const [w, terms] = [useWords(), useTerms()];
   const [scores, validation] = [scoresOf(result), "validation" in result ? result.validation : undefined];
   const oneClass = Object.values(scores.recall).includes(null);
-  // An evaluation says this only in a note.
-  const seen = !validation && result.notes.some((note) => note.startsWith("The score is optimistic"));
+  const seen = "optimistic" in result && result.optimistic;
   const warnings = [validation?.optimistic && w.mixed, seen && w.seen, oneClass && w.oneClass].filter(Boolean);
   const share = formatPercent(scores.accuracy, 1);
   const headline =
