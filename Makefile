@@ -16,8 +16,11 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 # Fails if the page's generated client or its committed build is out of date. Needs Node.
-check-page: .venv/.dev
-	cd services/gateway/web && npm ci && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
+check-page: .venv/.dev services/gateway/web/node_modules
+	cd services/gateway/web && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
+
+services/gateway/web/node_modules: services/gateway/web/package-lock.json
+	cd services/gateway/web && npm ci
 
 # These peers pin an older NumPy, but run on ours.
 bench: .venv/.bench

@@ -1,6 +1,5 @@
 """Mixed jobs on the suite while each of its parts is killed in turn, checked against an undisturbed run."""
 
-import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,12 +11,15 @@ _OUTAGE_S = 1.5
 
 
 def _make_work(folder, count):
-    """The models, and each job as (route, file, rest of the body). No two jobs share their features."""
+    """The models, and each job as (route, file, rest of the body).
+
+    No two jobs share their features, and no result depends on what else a server holds, as grades do on its rulings.
+    """
     table = failure.write_examples(folder / "training", count=3, duration_s=2)
     failure_model, _ = failure.train(table, failure.TrainSettings(recipe="paper"))
     crack_model, _ = crack.train(crack_examples.write_examples(folder / "sounds").clips)
     coal = failure.write_examples(folder / "coal", seed=1, count=-(-count // 5), duration_s=2).parent
-    chance, work = random.Random(0), []
+    work = []
     for number in range(count):
         turn, kind = divmod(number, 5)
         recording = coal / f"simulated-{turn + 1}.wav"
@@ -28,9 +30,7 @@ def _make_work(folder, count):
         elif kind == 2:
             work.append(("/v1/liability/trainings", None, {"settings": {"seed": number, "repeats": 1}}))
         elif kind == 3:
-            rows = [",".join(f"{chance.uniform(1, top):.2f}" for top in (900, 9, 9, 30)) for _ in range(50)]
-            (path := folder / f"indices-{number}.csv").write_text("\n".join(["dt_ms,wet,ke,rc_mpa", *rows]))
-            work.append(("/v1/liability/table-grades", path, {}))
+            work.append(("/v1/liability/indices", recording.with_suffix(".csv"), {"shape": {"diameter_mm": 50}}))
         else:
             events = crack_examples.crack_sounds.one_kind_test("shear", 3, 1.0, number)
             crack_examples.write_simulated(path := folder / f"sound-{number}.wav", events, 1.0, number)
@@ -42,7 +42,7 @@ def _submit(client, route, path, body):
     if path is not None:
         file_id = client.upload(path)
         body = body | (
-            {"table": {"file_id": file_id}} if path.suffix == ".csv" else {"recording": {"file_ids": [file_id]}}
+            {"curve": {"file_id": file_id}} if path.suffix == ".csv" else {"recording": {"file_ids": [file_id]}}
         )
     return client.post(route, body)["id"]
 

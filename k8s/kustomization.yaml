@@ -24,7 +24,10 @@ patches:
     target: {labelSelector: app.kubernetes.io/part-of=rocksense, kind: Deployment}
   # The gateway stays in its Service while Postgres or the store is away, so that clients get a 503 with Retry-After.
   - target: {kind: Deployment, name: gateway}
-    patch: '[{op: replace, path: /spec/template/spec/containers/0/readinessProbe/httpGet/path, value: /healthz}]'
+    patch: |
+      - op: replace
+        path: /spec/template/spec/containers/0/readinessProbe/httpGet/path
+        value: /healthz
 
 # Add a newName to each, for the registry that you pushed it to.
 images:

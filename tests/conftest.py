@@ -19,10 +19,11 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a fixture which is slow to build go to the same worker: by the suite, or else by file."""
+    """Tests that share a fixture which is slow to build go to the same worker: by server, or else by file."""
     for item in items:
         server = getattr(item, "callspec", None) and item.callspec.params.get("server")
-        group = server or ("suite" if "suite" in item.fixturenames else item.path.stem)
+        group = server or ("suite" if "suite" in item.fixturenames else None)
+        group = group or ("web" if item.path.parent.name == "web" else item.path.stem)
         item.add_marker(pytest.mark.xdist_group(group))
 
 

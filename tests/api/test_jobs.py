@@ -30,7 +30,7 @@ def test_a_job_is_accepted_followed_and_exported(api, recording):
         recording["file_ids"],
     )
     assert job["id"] in [each["id"] for each in api.items("/v1/jobs", kind="recording.inspect", status="succeeded")]
-    assert api.request("GET", f"{location}/result", params={"format": "csv"}).content.count(b"\n") >= 3
+    assert api.request("GET", f"{location}/result", params={"format": "csv"}).text.count("continuous,wav,48000") == 1
     assert zipfile.is_zipfile(io.BytesIO(api.request("GET", f"{location}/result", params={"format": "xlsx"}).content))
     assert api.http.post(f"{location}/cancel").status_code == api.http.post(f"{location}/retry").status_code == 409
 

@@ -9,6 +9,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from deploy import local
+
 WIDTHS = {"laptop": {"width": 1366, "height": 768}, "tablet": {"width": 820, "height": 1100}}
 LANGUAGES = {"zh": "中文", "en": "English"}
 PATIENCE_MS = 30_000
@@ -22,6 +24,13 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def embedded_server(tmp_path_factory):
+    """The page's own, because the API's tests leave specimens of broken files, which the page would report."""
+    with local.embedded(tmp_path_factory.mktemp("web")) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -41,7 +41,7 @@ def column(page, table, header):
 
 
 def rows_of(workbook):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
     return [row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python()]
 
 

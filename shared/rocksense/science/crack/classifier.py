@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rocksense.science.crack import expectation_propagation as propagation
 from rocksense.science.crack.expectation_propagation import Posterior
@@ -125,6 +126,12 @@ def _reach(known: Floats) -> float:
 
 def train(features: Floats32, positive: Flags, groups: Integers, view_lengths: Sequence[int], seed: int) -> Classifier:
     """With one view this is the paper's classifier on raw vectors. With several, all scaling is learned here."""
+    # The work is many small products, and BLAS threads that share their cores with others mostly wait for each other.
+    with threadpool_limits(1, "blas"):
+        return _train(features, positive, groups, view_lengths, seed)
+
+
+def _train(features: Floats32, positive: Flags, groups: Integers, view_lengths: Sequence[int], seed: int) -> Classifier:
     random = np.random.default_rng(seed)
     kept = spread_evenly(positive, groups, MAX_KEPT, random)
     features, signs = features[kept], np.where(positive[kept], 1.0, -1.0)

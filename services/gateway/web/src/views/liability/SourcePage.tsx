@@ -1,5 +1,6 @@
 import { Anchor, Button, Group } from "@mantine/core";
 import { useState } from "react";
+import { flushSync } from "react-dom";
 import { Link, useNavigate, useParams } from "react-router";
 import { $api, api, type Schemas } from "@/api/client";
 import { useJob, useStartJob } from "@/api/jobs";
@@ -88,15 +89,23 @@ export default function SourcePage() {
   const navigate = useNavigate();
   const params = { path: { source_id: useParams().sourceId! } };
   const [editing, setEditing] = useState(false);
-  const source = $api.useQuery("get", "/v1/liability/sources/{source_id}", { params }, { refetchInterval: EVERY_MS });
+  const [leaving, setLeaving] = useState(false);
+  const source = $api.useQuery(
+    "get",
+    "/v1/liability/sources/{source_id}",
+    { params },
+    { refetchInterval: EVERY_MS, enabled: !leaving },
+  );
   const grading = useStartJob((only_changed: boolean) =>
     api.POST("/v1/liability/sources/{source_id}/batches", { params, body: { only_changed } }),
   );
   async function remove() {
-    // Leaving first keeps this page from asking again for what is gone.
-    await navigate("/liability/databases", { flushSync: true });
+    // The router keeps this page until the next one is ready, and meanwhile it must not ask again for what is gone.
+    flushSync(() => setLeaving(true));
+    await navigate("/liability/databases");
     await api.DELETE("/v1/liability/sources/{source_id}", { params });
   }
+  if (leaving) return null;
   return (
     <Loaded query={source}>
       {(source) => (
