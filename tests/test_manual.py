@@ -16,6 +16,7 @@ import rocksense
 from deploy.local import BIN
 from rocksense import failure
 from rocksense.cli.main import app
+from rocksense.workflows.liability.model import PUBLISHED_ROWS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -58,6 +59,9 @@ def desk(tmp_path_factory, embedded_server):
     for name in ("new.wav", "test.wav"):
         shutil.copy(folder / "simulated-1.wav", folder / name)
     shutil.copy(ROOT / "tests/inputs/office-sheet.xlsx", folder / "samples.xlsx")
+    shutil.copy(PUBLISHED_ROWS, folder / "graded.csv")
+    shutil.copy(folder / "simulated-1.csv", folder / "test.csv")
+    (folder / "curves.csv").write_text("curve,seam,diameter_mm\nsimulated-1.csv,A,50\nsimulated-2.csv,A,50\n")
     with closing(sqlite3.connect(folder / "lab.sqlite")) as lab:
         lab.executescript(
             "CREATE TABLE samples (id INTEGER PRIMARY KEY, dt_ms REAL, wet REAL, ke REAL, strength REAL);"

@@ -42,7 +42,9 @@ def column(page, table, header):
 
 def rows_of(workbook):
     book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
-    return [row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python()]
+    return [
+        row for name in book.sheet_names for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+    ]
 
 
 def grade_file(page, visit, file):
