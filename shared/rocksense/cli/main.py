@@ -1,5 +1,7 @@
 """The ``rocksense`` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -39,6 +41,7 @@ def _root(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # The search for cycles at exit frees nothing that the exit does not.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A Windows pipe may have no letter for a sample's name.
     try:

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, get_origin, get_type_hints
 
@@ -33,8 +33,9 @@ RecordingFiles = Annotated[
 ]
 
 
-def _parameters(group: Any) -> Iterator[inspect.Parameter]:
-    hints = get_type_hints(group)
+@functools.cache
+def _parameters(group: Any) -> list[inspect.Parameter]:
+    hints, parameters = get_type_hints(group), []
     for field in dataclasses.fields(group):
         hint, default, origin = hints[field.name], field.default, get_origin(hints[field.name])
         if origin in (tuple, dict):
@@ -43,12 +44,10 @@ def _parameters(group: Any) -> Iterator[inspect.Parameter]:
         if hint is bool and default:
             flag = f"{flag}/--no-{flag[2:]}"
         option = typer.Option(flag, help=field.metadata.get("description"), rich_help_panel=group.__doc__.split(".")[0])
-        yield inspect.Parameter(
-            field.name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=inspect.Parameter.empty if default is dataclasses.MISSING else default,
-            annotation=Annotated[hint, option],
-        )
+        default = inspect.Parameter.empty if default is dataclasses.MISSING else default
+        kind = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter(field.name, kind, default=default, annotation=Annotated[hint, option]))
+    return parameters
 
 
 def _pairs(texts: list[str], option: str) -> dict[str, str]:

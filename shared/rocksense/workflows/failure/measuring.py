@@ -20,7 +20,7 @@ from rocksense.workflows.extraction import Extraction, Progress, Span
 Waveforms = ContinuousRecording | TriggeredRecording
 MAX_ROWS = 20_000_000
 MAX_WINDOW_SAMPLES = 2**25
-_BLOCK_SAMPLES, _SPAN_SAMPLES = 1_000_000, 500_000_000
+_BLOCK_SAMPLES, _SPAN_SAMPLES = 1_000_000, 100_000_000
 _BLOCK_HITS, _SPAN_HITS = 128, 20_000
 _HIT_FRAME = 2000
 _MAX_THREADS = 16
