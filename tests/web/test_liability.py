@@ -8,6 +8,8 @@ import numpy as np
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
+from deploy.processes import wait_until
+
 INPUTS = Path(__file__).parents[1] / "inputs"
 MARKUP = '<img src=x onerror="alert(1)">'
 FORMULA = "=SUM(A1:A9)"
@@ -35,8 +37,9 @@ def click(page, name):
 def column(page, table, header):
     """The cells under a header, as a locator."""
     table = page.get_by_role("table", name=table, exact=True)
-    expect(table.get_by_role("columnheader", name=header, exact=True)).to_be_visible()
-    place = table.get_by_role("columnheader").all_inner_texts().index(header) + 1
+    # In one look, because the table may be replaced between two.
+    headers = table.get_by_role("columnheader")
+    place = wait_until(lambda: header in (texts := headers.all_inner_texts()) and texts.index(header) + 1, header, 60)
     return table.locator(f"[role=cell]:nth-child({place})")
 
 

@@ -75,7 +75,9 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     repeated NAME=VALUE. A field that two groups share is one option that sets both.
     """
     declared = inspect.signature(command).parameters
-    groups = {name: each.annotation for name, each in declared.items() if dataclasses.is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in declared.items() if dataclasses.is_dataclass(each.annotation)
+    }
     plain = {
         name: each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for name, each in declared.items() if name not in groups
     }
