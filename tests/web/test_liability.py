@@ -103,6 +103,7 @@ def test_columns_and_units_can_be_corrected(page, visit, tolerated):
     for label, text in (("Column of RC", "Peak"), ("Unit of RC", "kPa")):
         page.get_by_label(label).first.fill(text)
         page.keyboard.press("Enter")
+        expect(page.get_by_label(label).first).to_have_value(text)
     expect(column(page, "First rows, as understood", "RC (MPa)")).to_have_text(["21.5"])
     page.reload()
     click(page, "Grade the table")
