@@ -8,8 +8,6 @@ import numpy as np
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from deploy.processes import wait_until
-
 INPUTS = Path(__file__).parents[1] / "inputs"
 MARKUP = '<img src=x onerror="alert(1)">'
 FORMULA = "=SUM(A1:A9)"
@@ -37,10 +35,10 @@ def click(page, name):
 def column(page, table, header):
     """The cells under a header, as a locator."""
     table = page.get_by_role("table", name=table, exact=True)
-    # In one look, because the table may be replaced between two.
-    headers = table.get_by_role("columnheader")
-    place = wait_until(lambda: header in (texts := headers.all_inner_texts()) and texts.index(header) + 1, header, 60)
-    return table.locator(f"[role=cell]:nth-child({place})")
+    # The place is found anew at each try, because columns can join the table after it is first drawn.
+    named = f"ancestor::*[@role='table']//*[@role='columnheader'][@title='{header}' or normalize-space()='{header}']"
+    same_place = f"count(preceding-sibling::*) = count({named}/preceding-sibling::*)"
+    return table.locator(f"xpath=.//*[@role='cell'][{named} and {same_place}]")
 
 
 def rows_of(workbook):
