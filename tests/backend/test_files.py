@@ -1,3 +1,5 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 from hypothesis import given
@@ -30,3 +32,20 @@ def test_any_range_of_a_file_in_parts_is_that_range_of_its_bytes(tmp_path_factor
             handle.seek(start)
             assert handle.read(length) == content[start : None if length < 0 else start + length]
     assert file.path().read_bytes() == content
+
+
+def test_threads_that_read_one_block_together_fetch_it_once(tmp_path):
+    fetches = []
+
+    class SlowStore(RemoteStore):
+        def get(self, *arguments):
+            fetches.append(arguments)
+            time.sleep(0.05)
+            return super().get(*arguments)
+
+    store = SlowStore(tmp_path)
+    store.put("parts/0", b"abcd")
+    file = StoredFile("id", "a.bin", 4, 4, ["parts/0"], SimpleNamespace(store=store))
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: file.open().read(), range(4))) == [b"abcd"] * 4
+    assert len(fetches) == 1

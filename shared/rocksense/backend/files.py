@@ -4,10 +4,10 @@ import io
 import shutil
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,7 +23,7 @@ from rocksense.formats.source import replacing
 from rocksense.science.recording import Recording
 from rocksense.workflows.inputs import RecordingInput
 
-_BLOCK_BYTES = 4 * 2**20
+_BLOCK_BYTES = 8 * 2**20
 _COPY_LIFETIME_S = 3600
 _KEPT_OPEN_S = 120
 
@@ -33,10 +33,19 @@ def part_key(prefix: str, number: int, sha256: str) -> str:
     return f"{prefix}{number:06d}-{sha256}"
 
 
-@lru_cache(maxsize=12)
-def _block(store: Store, key: str, index: int) -> bytes:
-    """Readers make many small reads, and each would be a request to a remote store."""
-    return store.get(key, index * _BLOCK_BYTES, _BLOCK_BYTES)
+@lru_cache(maxsize=6)
+def _block(store: Store, key: str, index: int) -> Callable[[], bytes]:
+    """Readers make many small reads, and each would be a request to a remote store.
+
+    Threads read neighbouring ranges at the same moment, so one of them fetches the block while the others wait.
+    """
+    lock, fetch = threading.Lock(), cache(lambda: store.get(key, index * _BLOCK_BYTES, _BLOCK_BYTES))
+
+    def content() -> bytes:
+        with lock:
+            return fetch()
+
+    return content
 
 
 @dataclass(frozen=True)
@@ -100,7 +109,7 @@ class _PartsReader(io.RawIOBase):
                     count = part.readinto(target[filled:])
             else:
                 index, within = divmod(offset, _BLOCK_BYTES)
-                piece = memoryview(_block(store, key, index))[within : within + len(target) - filled]
+                piece = memoryview(_block(store, key, index)())[within : within + len(target) - filled]
                 count = len(piece)
                 target[filled : filled + count] = piece
             if not count:
