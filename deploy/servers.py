@@ -78,6 +78,9 @@ def rabbitmq(port, environment):
     with scratch() as folder:
         (folder / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = 127.0.0.1:{port}\ndistribution.listener.interface = 127.0.0.1\n"
+            # As in 4.3, which conda-forge lacks.
+            "deprecated_features.permit.global_qos = false\n"
+            "deprecated_features.permit.transient_nonexcl_queues = false\n"
         )
         (folder / "plugins").write_text("[].")
         variables = {

@@ -4,6 +4,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from rocksense.backend import keys
+from rocksense.backend.database import Database
 from rocksense.backend.tables import all_tables
 from rocksense.errors import ConflictError, SetupError
 
@@ -33,3 +34,13 @@ def test_keys_are_stored_hashed_and_stay_revoked(backend):
     keys.revoke(backend.database, key.id)
     keys.add_key(backend.database, secret, "first", "admin")
     assert keys.identify(backend.database, keys.key_hash(secret)) is None
+
+
+def test_postgres_is_told_to_notice_a_machine_that_vanishes_with_its_locks(postgres_url):
+    database = Database(postgres_url)
+    with database.engine.connect() as connection:
+        connection.execute(text("SELECT 1"))
+        connection.rollback()
+    with database.read() as session:
+        assert session.scalar(text("SHOW tcp_keepalives_idle")) == "20"
+    database.engine.dispose()

@@ -45,6 +45,12 @@ def _configure_sqlite(connection: Any, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _configure_postgres(connection: Any, _: object) -> None:
+    # A machine that loses power mid-transaction closes nothing. Postgres would keep its locks for two hours.
+    with connection, connection.cursor() as cursor:
+        cursor.execute("SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_user_timeout = 60000")
+
+
 def _begin_sqlite(connection: Connection) -> None:
     # A transaction that reads first and writes later fails at once if another wrote between, so writers lock first.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
@@ -63,6 +69,7 @@ class Database:
             url = url.set(drivername="postgresql+psycopg2")
             patience = {"connect_timeout": 5, "keepalives_idle": 20, "tcp_user_timeout": 30_000}
             self.engine = create_engine(url, pool_pre_ping=True, connect_args=patience, **shared)
+            event.listen(self.engine, "connect", _configure_postgres)
         self._writer = self.engine.execution_options(writes=True)
 
     def read(self) -> AbstractContextManager[Session]:
