@@ -188,10 +188,11 @@ def view_clip(
 @app.command("weights")
 def fetch_weights() -> None:
     """Download ResNet's weights if they are not here, check them, and say where they are."""
-    from rocksense.formats.resnet_weights import find_weights, read_weights
+    from rocksense.formats.resnet_weights import find_weights, kept_steps, read_weights
 
     path = find_weights()
     read_weights(path)
+    kept_steps()
     say(str(path))
 
 

@@ -1,19 +1,22 @@
-"""Finding ResNet-18's ImageNet weights, and making sure that they are the real ones."""
+"""Finding ResNet-18's ImageNet weights, and making sure that they are the real ones; and keeping its steps."""
 
 import hashlib
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from rocksense.errors import SetupError
 from rocksense.formats.model_file import Arrays, unpack_arrays
-from rocksense.science.crack.resnet import NO_TORCH
+from rocksense.formats.source import replacing
+from rocksense.science.crack.resnet import Step, needing_the_extra, trace
 
 VARIABLE = "ROCKSENSE_RESNET_WEIGHTS"
 REPOSITORY = "timm/resnet18.tv_in1k"
 REVISION = "bbd144b3e5565108aad885f145491d11bc6ce807"
 FILE = "model.safetensors"
 SHA256 = "694f673df6520a3158624e8a89af086f59923ee4cd7436fe5bc3bc71d295ad81"
+STEPS_SHA256 = "65a2a41871e1eea1c49b388449d35abaeab96bdf21bf319319918fd959b27d27"
 _PATIENCE_S = 5
 _REMEDY = (
     f"Download https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{FILE} (47 MB) on any machine, and name its "
@@ -22,10 +25,8 @@ _REMEDY = (
 
 
 def _from_hub() -> Path:
-    try:
+    with needing_the_extra():
         import huggingface_hub as hub
-    except ImportError as error:
-        raise SetupError(NO_TORCH, code="no_torch") from error
     with suppress(FileNotFoundError):
         return Path(hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, local_files_only=True))
     try:
@@ -53,3 +54,19 @@ def read_weights(path: Path) -> Arrays:
     if hashlib.sha256(content).hexdigest() != SHA256:
         raise SetupError(f"{path} is not ResNet-18's ImageNet weights, or is damaged. {_REMEDY}", code="wrong_weights")
     return unpack_arrays(content)
+
+
+def kept_steps() -> list[Step]:
+    """The network's steps, from the Hub's cache folder. If the right ones are not there, torchvision gives them."""
+    with needing_the_extra():
+        from huggingface_hub.constants import HF_ASSETS_CACHE
+    path = Path(HF_ASSETS_CACHE, "rocksense", "resnet18", "steps", f"{STEPS_SHA256[:16]}.json")
+    with suppress(OSError):
+        if hashlib.sha256(content := path.read_bytes()).hexdigest() == STEPS_SHA256:
+            return list(json.loads(content))
+    steps = trace()
+    with suppress(OSError):  # A read-only cache costs only time.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            scratch.write_text(json.dumps(steps), encoding="utf-8")
+    return steps

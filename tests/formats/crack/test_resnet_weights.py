@@ -1,3 +1,4 @@
+import json
 import sys
 
 import numpy as np
@@ -42,7 +43,20 @@ def test_without_a_network_the_cache_serves_or_the_error_says_what_to_do(monkeyp
         assert isinstance(refusal.value.__cause__, ConnectionError)
 
 
+def test_torchvision_is_asked_for_the_steps_only_when_the_right_ones_are_not_kept(resnet, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    steps = json.dumps(resnet_weights.kept_steps())
+    [kept] = tmp_path.rglob("*.json")
+    kept.write_text(steps.replace("[2, 2]", "[1, 1]"))
+    assert json.dumps(resnet_weights.kept_steps()) == steps
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(kept))  # No folder can be made there.
+    assert json.dumps(resnet_weights.kept_steps()) == steps
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "torchvision.models", None)
+    assert json.dumps(resnet_weights.kept_steps()) == steps
+
+
 def test_without_torch_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(SetupError, match="pip install torch torchvision huggingface-hub"):
-        ResNet({})
+        ResNet({}, [])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from rocksense.formats.resnet_weights import find_weights, read_weights
+from rocksense.formats.resnet_weights import find_weights, kept_steps, read_weights
 from rocksense.science.crack.features import describe, paper_levels, paper_spectrogram, view_lengths
 from rocksense.science.crack.resnet import ResNet
 from rocksense.science.crack.settings import ClipSettings, Recipe
@@ -30,6 +30,9 @@ def test_the_papers_vectors_are_those_of_stock_torchvision(resnet):
     stock = resnet18()
     stock.load_state_dict({name: torch.from_numpy(array) for name, array in read_weights(find_weights()).items()})
     stock.fc = torch.nn.Identity()
+    inner = []
+    for module in (stock.bn1, stock.layer1[0], stock.layer2, stock.layer3):
+        module.register_forward_hook(lambda _, __, maps: inner.append(maps.clone()))
     levels = paper_levels(SOUNDS[:2])[:, ::-1]
     knots = np.array([-1, 1, 3, 5, 7, 9]) / 8
     jet = np.stack(
@@ -39,6 +42,9 @@ def test_the_papers_vectors_are_those_of_stock_torchvision(resnet):
     with torch.inference_mode():
         expected = stock.eval()(functional.normalize(images, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
     np.testing.assert_allclose(describe(SOUNDS[:2], recipe("paper"), resnet), expected, atol=1e-4)
+    names = ("conv1", "res2a", "res3b", "res4b")
+    for ours, theirs in zip(resnet.activations(paper_levels(SOUNDS[:2]), (224, 224), names), inner, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
 def test_features_depend_on_neither_gain_nor_batch(resnet):
@@ -62,7 +68,7 @@ def test_any_clip_length_and_silence_give_finite_features(resnet, samples):
 def test_a_gpu_agrees_with_the_processor(resnet, name):
     if resnet.device != "cuda":
         pytest.skip("there is no CUDA device")
-    processor = ResNet(read_weights(find_weights()), "cpu")
+    processor = ResNet(read_weights(find_weights()), kept_steps(), "cpu")
     np.testing.assert_allclose(
         describe(SOUNDS, recipe(name), resnet), describe(SOUNDS, recipe(name), processor), atol=1e-4
     )

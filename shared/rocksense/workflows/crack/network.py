@@ -4,7 +4,7 @@ import os
 import threading
 from functools import lru_cache
 
-from rocksense.formats.resnet_weights import VARIABLE, find_weights, read_weights
+from rocksense.formats.resnet_weights import VARIABLE, find_weights, kept_steps, read_weights
 from rocksense.science.crack.resnet import ResNet
 
 _loading = threading.Lock()
@@ -12,7 +12,7 @@ _loading = threading.Lock()
 
 @lru_cache(maxsize=1)
 def _load(_named_folder: str | None) -> ResNet:
-    return ResNet(read_weights(find_weights()))
+    return ResNet(read_weights(find_weights()), kept_steps())
 
 
 def network() -> ResNet:
