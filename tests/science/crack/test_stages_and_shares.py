@@ -27,6 +27,23 @@ def test_known_stages_are_found_within_3_percent(ends, kinked, load_control, sig
     assert find_stage_ends(SHARE, noisy, 70 + sign * strain) == pytest.approx(expected, abs=0.03)
 
 
+ENDS = (0.25, 0.55, 0.8)
+EVEN = np.interp(SHARE, [0, *ENDS, 1], [0.15, 1, 1, 0.7, 0])
+
+
+def test_a_compaction_that_eases_into_the_elastic_stage_ends_where_it_does():
+    load = np.cumsum(np.where(ENDS[0] > SHARE, np.sin(np.pi / 2 * SHARE / ENDS[0]), EVEN))
+    noisy = load / load[-1] + np.random.default_rng(0).normal(0, 0.002, len(load))
+    assert find_stage_ends(SHARE, noisy, SHARE) == pytest.approx(ENDS, abs=0.03)
+
+
+def test_an_unloading_to_zero_does_not_restart_the_stages():
+    path = np.r_[0:700, 700:-1:-5, 0:700:5, 700:1000]
+    rows = find_stage_ends(np.arange(len(path), dtype=float), np.cumsum(EVEN)[path], SHARE[path]).astype(int)
+    assert SHARE[path[rows]] == pytest.approx(ENDS, abs=0.03)
+    assert rows[1] < 700 < rows[2]
+
+
 @pytest.mark.parametrize(
     ("load", "strain"), [(SHARE, SHARE), (SHARE**2, 0 * SHARE), (0 * SHARE, SHARE), (SHARE[:5] ** 2, SHARE[:5])]
 )
