@@ -158,6 +158,18 @@ def test_hits_on_several_channels_are_one_event_with_ra_and_af(short, crack_mode
     assert (result["events"][0]["ra_ms_per_v"], result["events"][0]["af_khz"]) == pytest.approx((10, 24), rel=0.03)
     assert render(result, "ra-af").startswith(b"\x89PNG")
     assert len(crack.predict(source, crack_model, crack.EventSettings(coincidence_ms=0))["events"]) == 5
+    assert [crack.view_clip(source, 2.00002, channel=each, layers=False)["start_s"] for each in (None, "1")] == [
+        2.00003,
+        2,
+    ]
+    with pytest.raises(InputError, match=r"no hit at 2\.5 s"):
+        crack.clip_start_s(source, 2.5)
+
+
+def test_a_clip_is_not_saved_over_its_recording(short):
+    with pytest.raises(InputError, match="overwrite its recording"):
+        crack.write_clip(short, short, 0.2)
+    assert open_recording(short).samples == 288_000
 
 
 def test_another_rate_is_refused(crack_model, tmp_path):

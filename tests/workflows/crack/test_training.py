@@ -18,10 +18,20 @@ def write_clips(path, kind, count, seed=0, quiet=0):
     return as_recording(path)
 
 
-@pytest.fixture
-def rows(tmp_path, resnet):
-    files = {kind: write_clips(tmp_path / f"{kind}.wav", kind, 4, quiet=800) for kind in ("tensile", "shear")}
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("clips")
+
+
+@pytest.fixture(scope="module")
+def rows(folder, resnet):
+    files = {kind: write_clips(folder / f"{kind}.wav", kind, 4, quiet=800) for kind in ("tensile", "shear")}
     return [crack.ClipRow(file, kind, start_s=0.02 * index) for kind, file in files.items() for index in range(4)]
+
+
+@pytest.fixture(scope="module")
+def trained(rows):
+    return crack.train(rows)
 
 
 def test_whole_recordings_train_with_their_specimens_held_out(crack_training):
@@ -35,8 +45,8 @@ def test_whole_recordings_train_with_their_specimens_held_out(crack_training):
     assert len(file.manifest["training_files"]) == 6
 
 
-def test_one_recording_a_class_is_called_optimistic_and_training_repeats(rows):
-    file, result = crack.train(rows)
+def test_one_recording_a_class_is_called_optimistic_and_training_repeats(rows, trained):
+    file, result = trained
     assert (result["validation"]["held_out"], result["validation"]["optimistic"]) == ("clips", True)
     assert "optimistic" in result["notes"][-1]
     assert not result["simulated"]
@@ -47,8 +57,8 @@ def test_one_recording_a_class_is_called_optimistic_and_training_repeats(rows):
     assert (scores["optimistic"], scores["seen_in_training"]) == (True, ["tensile.wav", "shear.wav"])
 
 
-def test_later_events_are_cut_as_the_user_cut_the_training_clips(rows):
-    assert crack.load(crack.train(rows)[0]).recipe.lead_samples == pytest.approx(800, abs=20)
+def test_later_events_are_cut_as_the_user_cut_the_training_clips(trained):
+    assert crack.load(trained[0]).recipe.lead_samples == pytest.approx(800, abs=20)
 
 
 def test_a_copy_of_a_recording_is_no_second_specimen(rows, tmp_path):
@@ -57,6 +67,16 @@ def test_a_copy_of_a_recording_is_no_second_specimen(rows, tmp_path):
     ]
     result = crack.train(rows + copies)[1]
     assert (result["validation"]["count"], result["validation"]["held_out"]) == (16, "clips")
+
+
+def test_a_copy_under_another_specimens_name_is_no_second_specimen(tmp_path, resnet):
+    clips = [
+        crack.ClipRow(write_clips(tmp_path / f"{kind}{copy}.wav", kind, 2, quiet=800), kind, f"{kind}{copy}")
+        for kind in ("tensile", "shear")
+        for copy in (1, 2)
+    ]
+    validation = crack.train(clips)[1]["validation"]
+    assert (validation["held_out"], validation["optimistic"]) == ("clips", True)
 
 
 def test_a_name_in_another_letter_case_is_no_second_specimen(tmp_path, resnet):
@@ -85,16 +105,25 @@ def test_single_events_are_relabelled_and_excluded(crack_examples, crack_model, 
     assert [clip["true_label"] for clip in judged] == ["shear", *["tensile"] * 14, "shear"]
 
 
-def test_bad_rows_are_reported_and_the_rest_train(rows, tmp_path):
-    (tmp_path / "clips.csv").write_text(
+def test_bad_rows_are_reported_and_the_rest_train(rows, folder):
+    (folder / "clips.csv").write_text(
         "Recording;Label;start_s\ntensile.wav;Dry;0\ntensile.wav;dry;0.02\nshear.wav;Burnt;0\nshear.wav;burnt;0.07\n"
         "shear.wav;burnt;9\nlost.wav;dry;0\nshear.wav;burnt;soon\n"
     )
-    result = crack.train(tmp_path / "clips.csv")[1]
+    result = crack.train(folder / "clips.csv")[1]
     assert (result["positive_label"], result["counts"]) == ("Burnt", {"Burnt": 2, "Dry": 2})
     assert [clip["padded"] for clip in result["clips"]] == [False, False, False, True]
-    for cause, error in zip(("soon", "lost.wav does not exist", "no sound at 9 s"), result["errors"], strict=True):
+    for cause, error in zip(("no sound at 9 s", "lost.wav does not exist", "soon"), result["errors"], strict=True):
         assert cause in error["message"]
+    places = [(error["row"], error["column"], error["value"]) for error in result["errors"]]
+    assert places == [(6, "start_s", "9.0"), (7, "recording", "lost.wav"), (8, "start_s", "soon")]
+
+
+def test_bad_rows_of_a_list_are_numbered_from_one(rows, crack_model, tmp_path):
+    (tmp_path / "junk.wav").write_bytes(b"\x00\x01 no sound" * 50)
+    junk = crack.ClipRow(as_recording(tmp_path / "junk.wav"), "shear")
+    errors = crack.evaluate([junk, rows[0], junk], crack_model)["errors"]
+    assert [(error["row"], error["value"]) for error in errors] == [(1, "junk.wav"), (3, "junk.wav")]
 
 
 @pytest.mark.parametrize(

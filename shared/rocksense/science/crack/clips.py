@@ -1,5 +1,6 @@
 """A clip of filtered sound, and cutting one from a recording at a known place."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -88,7 +89,7 @@ def cut_block(block: Floats32, skip: int, recipe: Recipe, levels: Levels, channe
 
 
 def segment_of(recording: ContinuousRecording, sample: int) -> Segment:
-    return next(segment for segment in recording.segments if sample < segment.stop)
+    return recording.segments[bisect_right(recording.segments, sample, key=lambda segment: segment.stop)]
 
 
 def cut_at(recording: ContinuousRecording, start: int, recipe: Recipe, channel: int | None = None) -> Clip:

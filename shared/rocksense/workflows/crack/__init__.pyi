@@ -1,6 +1,7 @@
 from .events import find_events as find_events
 from .examples import write_examples as write_examples
 from .labelled import ClipRow as ClipRow
+from .loading import find_stages as find_stages
 from .model import CrackModel as CrackModel
 from .model import load as load
 from .prediction import classify_clip as classify_clip
@@ -11,7 +12,6 @@ from .settings import ClipSettings as ClipSettings
 from .settings import EventSettings as EventSettings
 from .settings import StorySettings as StorySettings
 from .settings import TrainSettings as TrainSettings
-from .story import find_stages as find_stages
 from .training import evaluate as evaluate
 from .training import train as train
 from .viewing import clip_start_s as clip_start_s

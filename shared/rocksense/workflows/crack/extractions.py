@@ -74,12 +74,11 @@ def position_of(recording: Sound, time_s: float, channel: int | None = None) -> 
             f"{recording.name} has no sound at {time_s:g} s: it ends at {recording.duration_s:g} s.",
             code="no_such_time",
         )
-    distances = np.abs(recording.time_s - time_s)
-    if channel is not None:
-        distances[recording.channel != channel] = np.inf
-    if not distances.min(initial=np.inf) <= 1e-3:
+    first, last = np.searchsorted(recording.time_s, [time_s - 1e-3, time_s + 1e-3]).tolist()
+    near = [hit for hit in range(first, last) if channel in (None, recording.channel[hit])]
+    if not near:
         raise InputError(f"{recording.name} has no hit at {time_s:g} s.", code="no_such_time")
-    return int(distances.argmin())
+    return min(near, key=lambda hit: abs(recording.time_s[hit] - time_s))
 
 
 def clip_at(recording: Sound, position: int, recipe: Recipe, channel: int | None = None) -> Clip:

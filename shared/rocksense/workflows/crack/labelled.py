@@ -12,6 +12,7 @@ from rocksense.formats.model_file import Arrays
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.source import Source, as_source
 from rocksense.formats.tables.options import TableOptions
+from rocksense.formats.tables.row_error import RowError
 from rocksense.science.crack.settings import MAX_CLIPS, EventSettings, Recipe
 from rocksense.workflows.crack.events import plan
 from rocksense.workflows.crack.extractions import Clips, Events, Sound, as_sound, position_of
@@ -44,7 +45,7 @@ class Listing:
 
     rows: dict[RecordingInput, list[ClipRow]] = field(default_factory=dict)
     tables: list[Source] = field(default_factory=list)
-    problems: list[InputError] = field(default_factory=list)
+    problems: list[tuple[RowError, str]] = field(default_factory=list)  # Each with its code.
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -59,22 +60,33 @@ class Listing:
     def labels(self) -> list[str]:
         return sorted({row.label for rows in self.rows.values() for row in rows if row.label is not None})
 
+    @property
+    def errors(self) -> list[RowError]:
+        return sorted((error for error, _ in self.problems), key=lambda error: error["row"])
+
+    def leave_out(self, number: int, column: str, value: object, cause: InputError) -> None:
+        where = f"{self.tables[0].name}, row" if self.tables else "Row"
+        error = RowError(row=number, column=column, value=str(value), message=f"{where} {number}: {cause}")
+        self.problems.append((error, cause.code))
+
     def refuse(self, message: str, code: str) -> InputError:
         """Too little is left. If bad rows are why, the first of them is the cause to name."""
         if not self.problems:
             return InputError(message, code=code)
-        return InputError(f"{self.problems[0]} {message}", code=self.problems[0].code)
+        error, code = self.problems[0]
+        return InputError(f"{error['message']} {message}", code=code)
 
 
 def _read(
     path: Path, table_options: TableOptions | None, options: RecordingOptions | None, into: Listing
-) -> list[ClipRow]:
+) -> list[tuple[int, ClipRow]]:
+    """Each row with its number, as a spreadsheet shows it."""
     from rocksense.formats.tables import CLIPS, read_table
     from rocksense.formats.tables.lists import listed_path
 
     into.tables.append(as_source(path))
     table = read_table(into.tables[0], CLIPS, table_options)
-    into.problems += [InputError(f"{table.name}: {error['message']}", code="bad_cell") for error in table.errors]
+    into.problems += [(error | {"message": f"{table.name}: {error['message']}"}, "bad_cell") for error in table.errors]
     into.notes += table.notes
     specimens = table.text("specimen") if "specimen" in table else [None] * len(table)
     sources: dict[str, RecordingInput] = {}
@@ -86,9 +98,10 @@ def _read(
             if name not in sources:
                 location = listed_path(path, name)
                 sources[name] = as_recording(location.resolve() if location.exists() else location, options)
-            rows.append(ClipRow(sources[name], label, specimen, None if math.isnan(start_s) else float(start_s)))
+            row = ClipRow(sources[name], label, specimen, None if math.isnan(start_s) else float(start_s))
+            rows.append((int(number), row))
         except InputError as error:
-            into.problems.append(InputError(f"{table.name}, row {number}: {error}", code=error.code))
+            into.leave_out(int(number), "recording", name, error)
     return rows
 
 
@@ -97,19 +110,28 @@ def list_clips(
 ) -> Listing:
     """Labels that differ only in case are one: spelled as in ``known``, or else as first written."""
     listing = Listing()
-    rows = _read(Path(clips), table_options, options, listing) if isinstance(clips, str | Path) else clips
+    rows = (
+        _read(Path(clips), table_options, options, listing) if isinstance(clips, str | Path) else [*enumerate(clips, 1)]
+    )
     if len(rows) > MAX_CLIPS:
         raise LimitError(f"There are {len(rows):,} clips, and the limit is {MAX_CLIPS:,}.")
     spellings = {label.casefold(): label for label in ("tensile", "shear", *known)}
     opened: dict[RecordingInput, RecordingInput] = {}
-    for row in rows:
+    unreadable: dict[RecordingInput, InputError] = {}
+    for number, row in rows:
         source = opened.setdefault(row.recording, row.recording)
         try:
-            sound = as_sound(source.recording)
+            sound = unreadable.get(source) or as_sound(source.recording)
+        except InputError as error:
+            sound = unreadable[source] = error
+        if isinstance(sound, InputError):
+            listing.leave_out(number, "recording", source.sources[0].name, sound)
+            continue
+        try:
             if row.start_s is not None:
                 position_of(sound, row.start_s)
         except InputError as error:
-            listing.problems.append(error)
+            listing.leave_out(number, "start_s", row.start_s, error)
             continue
         label = row.label and spellings.setdefault(row.label.casefold(), row.label)
         listing.rows.setdefault(source, []).append(replace(row, recording=source, label=label))

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rocksense.errors import InputError
-from rocksense.formats.load_log import read_load_log
 from rocksense.formats.model_file import ModelLike
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.source import SourceLike, as_source
@@ -16,13 +15,12 @@ from rocksense.science.crack.clips import at_background, holds_only_clips
 from rocksense.science.crack.settings import EventSettings, StorySettings
 from rocksense.science.crack.shares import running_share, takeover
 from rocksense.science.recording import Channel, ContinuousRecording, Segment
-from rocksense.workflows.clocks import shares_clock
 from rocksense.workflows.crack.events import plan, remarks, sound_events
 from rocksense.workflows.crack.extractions import Sound, at_rate
 from rocksense.workflows.crack.model import CrackModel, load
 from rocksense.workflows.crack.ra_af import add_ra_af
 from rocksense.workflows.crack.results import ClipVerdict, CrackEvent, CrackPrediction, Verdict
-from rocksense.workflows.crack.story import align, counted, shares_of, stages_of
+from rocksense.workflows.crack.story import counted, shares_of, stages_of
 from rocksense.workflows.crack.viewing import cut_clip
 from rocksense.workflows.extraction import LOCAL, Runner, join
 from rocksense.workflows.inputs import InputSummary, RecordingLike, as_recording, summarise
@@ -59,6 +57,11 @@ def predict(
     sound = at_rate(source.recording, model.recipe)
     log, offset_s = None, story.clock_offset_s
     if load_log is not None:
+        # The table readers take a while to import.
+        from rocksense.formats.load_log import read_load_log
+        from rocksense.workflows.clocks import shares_clock
+        from rocksense.workflows.crack.loading import align
+
         log = read_load_log(load_log, load_options)
         log.time_s()  # A log without a usable clock is refused before the slow pass.
         if offset_s is None and shares_clock(log, as_source(load_log), source.sources):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 from rocksense.formats.model_file import ModelSummary
+from rocksense.formats.tables.row_error import RowError
 from rocksense.science.scores import Scores
 from rocksense.workflows.inputs import InputSummary
 
@@ -14,12 +15,6 @@ class _Result(TypedDict):
     inputs: list[InputSummary]
     settings: dict[str, Any]
     notes: list[str]
-
-
-class ClipError(TypedDict):
-    """A row of the clips that was left out."""
-
-    message: str
 
 
 class Verdict(TypedDict):
@@ -149,7 +144,7 @@ class CrackTraining(_Result):
     folds: list[Fold]
     clips: list[JudgedClip]
     typical: dict[str, TypicalClip]
-    errors: list[ClipError]
+    errors: list[RowError]
 
 
 class CrackEvaluation(_Result, Scores):
@@ -161,7 +156,7 @@ class CrackEvaluation(_Result, Scores):
     seen_in_training: list[str]
     positive_label: str
     clips: list[JudgedClip]
-    errors: list[ClipError]
+    errors: list[RowError]
 
 
 class CrackPrediction(_Result):

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from rocksense.errors import InputError
 from rocksense.formats.model_file import ModelFile, ModelLike
@@ -20,7 +22,6 @@ from rocksense.workflows.crack.extractions import at_rate, clip_at
 from rocksense.workflows.crack.labelled import ClipsLike, Labelled, Listing, gather, list_clips
 from rocksense.workflows.crack.model import CrackModel, build, load, verdicts
 from rocksense.workflows.crack.results import (
-    ClipError,
     CrackEvaluation,
     CrackTraining,
     CrackValidation,
@@ -60,16 +61,18 @@ def _numbered(keys: Sequence[Hashable]) -> Integers:
 
 
 def _groupings(labelled: Labelled, hashes: Sequence[str]) -> dict[str, Integers]:
-    """Copies of a file are one recording, and a recording with no specimen named is a specimen of its own."""
+    """Copies of a file are one recording, and a recording with no specimen named is a specimen of its own.
+
+    Specimens that share a clip are one, whatever they are called.
+    """
     recordings = [hashes[index] for index in labelled.source]
+    clips = _numbered(list(zip(recordings, labelled.rows["start"].tolist(), strict=True)))
     names = [name and name.casefold() for name in labelled.specimens]
     named = {each: name for each, name in zip(recordings, names, strict=True) if name}
-    specimens = [name or named.get(each, each) for each, name in zip(recordings, names, strict=True)]
-    return {
-        **({"specimens": _numbered(specimens)} if named else {}),
-        "recordings": _numbered(recordings),
-        "clips": _numbered(list(zip(recordings, labelled.rows["start"].tolist(), strict=True))),
-    }
+    specimens = _numbered([name or named.get(each, each) for each, name in zip(recordings, names, strict=True)])
+    holds = csr_array((np.ones(len(clips)), (specimens, clips)))
+    merged = connected_components(holds @ holds.T)[1][specimens]
+    return {**({"specimens": merged} if named else {}), "recordings": _numbered(recordings), "clips": clips}
 
 
 def _judged(listing: Listing, labelled: Labelled, judged: Sequence[Verdict]) -> list[JudgedClip]:
@@ -109,7 +112,7 @@ def _with_lead(recipe: Recipe, labelled: Labelled) -> Recipe:
 
 def _kept_notes(listing: Listing) -> list[str]:
     """For the model's file. Each recording may add notes, and those on the whole training come last."""
-    errors = len(_errors(listing))
+    errors = len(listing.problems)
     notes = [f"Faults in the clips: {errors:,}. What they touch was not learned from."] * bool(errors)
     if (more := len(listing.notes) - _MOST_KEPT_NOTES) > 0:
         notes.append(f"The training gave {more:,} more notes on single recordings.")
@@ -201,12 +204,8 @@ def train(
         inputs=summarise([*listing.tables, *listing.files]),
         settings=asdict(settings) | recipe.summary() | asdict(events),
         notes=notes,
-        errors=_errors(listing),
+        errors=listing.errors,
     )
-
-
-def _errors(listing: Listing) -> list[ClipError]:
-    return [ClipError(message=message) for message in dict.fromkeys(map(str, listing.problems))]
 
 
 def evaluate(
@@ -250,5 +249,5 @@ def evaluate(
         "inputs": summarise([*listing.tables, *listing.files]),
         "settings": model.recipe.summary() | asdict(events),
         "notes": listing.notes,
-        "errors": _errors(listing),
+        "errors": listing.errors,
     }

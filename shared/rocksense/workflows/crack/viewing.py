@@ -119,7 +119,10 @@ def write_clip(
     options: RecordingOptions | None = None,
 ) -> None:
     """Save a filtered clip as WAV. Playing it ``slowed_by`` 8 or more brings a crack's ultrasound into hearing."""
-    sound = as_sound(as_recording(recording, options).recording)
+    source = as_recording(recording, options)
+    if path.exists() and any(path.samefile(each.path()) for each in source.sources):
+        raise InputError(f"Saving the clip would overwrite its recording, {path}. Name another file.")
+    sound = as_sound(source.recording)
     recipe = _recipe(sound, clip, model)
     if not 1 <= slowed_by <= recipe.sample_rate_hz:
         raise InputError("`--slowed-by` must be from 1 to the sample rate.", code="bad_setting")
