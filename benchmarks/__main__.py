@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = "failure hits liability liability_batch crack readers tables interfaces upload live page zoom chaos"
+NAMES = "failure hits liability liability_batch crack readers tables interfaces upload live page zoom chaos paths"
 
 print("| Work | Measured | Target | | Detail |\n|---|---|---|---|---|", flush=True)
 commands = [[sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]] for name in NAMES.split()]
