@@ -43,7 +43,7 @@ class HitDetector:
 
     def feed(self, block: Floats32, *, final: bool = False) -> tuple[Floats32, Integers, int]:
         """Samples, the start and stop in them of each hit that ended, and the number of their first in the signal."""
-        samples = np.concatenate([self._tail, block], dtype=np.float32)
+        samples = np.ascontiguousarray(np.append(self._tail, block) if self._tail.size else block, np.float32)
         origin, self._seen = self._seen - self._tail.size, self._seen + block.size
         spans, resume = _find(samples, self._skip, *self._rule, final)
         self._tail, self._skip = samples[resume:].copy(), max(resume - samples.size, 0)

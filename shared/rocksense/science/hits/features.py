@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from rocksense.science.recording import Floats, Floats32, Integers
 
 MICROVOLT = 1e-6
+#: Samples summed at once, which also keeps single-precision sums short.
+_STRETCH = 1024
 
 
 def to_volts(level_db: float) -> float:
@@ -93,21 +95,16 @@ def last_reaching(samples: Floats32, level: np.float32) -> int:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _sums(hit: Floats32, threshold: np.float32) -> tuple[np.float32, int, float]:
-    """Peak magnitude, upward crossings and sum of squares, in one vectorised pass."""
+def _sums(samples: Floats32, threshold: np.float32) -> tuple[np.float32, int, float]:
+    """Peak magnitude, upward crossings and sum of squares of all samples but the first, in one vectorised pass."""
+    now = samples[1:]
     # The bits of a float's magnitude sort as it does, and an integer maximum vectorises.
-    top = np.int32(hit.view(np.int32)[0] & 0x7FFFFFFF)
-    counts, squares = int(hit[0] >= threshold), float(hit[0]) ** 2
-    for start in range(1, hit.size, 4096):  # Single-precision sums stay short.
-        now, before = hit[start : start + 4096], hit[start - 1 :]
-        bits, crossings, part = now.view(np.int32), np.int32(0), np.float32(0)
-        for index in range(now.size):
-            top = max(top, np.int32(bits[index] & 0x7FFFFFFF))
-            crossings = np.int32(crossings + np.int32((now[index] >= threshold) & (before[index] < threshold)))
-            part += now[index] * now[index]
-        counts += int(crossings)
-        squares += float(part)
-    return np.int32(top).view(np.float32), counts, squares
+    bits, top, crossings, squares = now.view(np.int32), np.int32(0), np.int32(0), np.float32(0)
+    for index in range(now.size):
+        top = max(top, np.int32(bits[index] & 0x7FFFFFFF))
+        crossings = np.int32(crossings + np.int32((now[index] >= threshold) & (samples[index] < threshold)))
+        squares += now[index] * now[index]
+    return np.int32(top).view(np.float32), int(crossings), float(squares)
 
 
 @njit(cache=True, nogil=True)
@@ -116,10 +113,22 @@ def _measure(waveform: Floats32, threshold: float, rate: float) -> tuple[int, in
     first = first_reaching(waveform, level)
     if first == waveform.size:
         return -1, -1, 0.0, 0, 0.0, 0.0, 0.0
-    last = last_reaching(waveform, level)
-    hit = waveform[first : last + 1]
-    peak, counts, squares = _sums(hit, level)
-    return first, last, float(peak), counts, first_reaching(hit, peak) / rate, (last - first) / rate, squares / rate
+    # Memory is read fastest forwards. So one pass notes the stretches with the peak and with the last crossing, and
+    # only those two are read again.
+    hit = waveform[first:]
+    peak, counts, squares = np.float32(abs(hit[0])), int(hit[0] >= level), float(hit[0]) ** 2
+    loudest, latest, squares_before = 0, 0, squares
+    for start in range(0, hit.size - 1, _STRETCH):
+        top, crossings, part = _sums(hit[start : start + _STRETCH + 1], level)
+        if top > peak:
+            peak, loudest = top, start
+        if top >= level:
+            latest, squares_before = start, squares
+        counts, squares = counts + crossings, squares + part
+    last = latest + last_reaching(hit[latest : latest + _STRETCH + 1], level)
+    rise = loudest + first_reaching(hit[loudest:], peak)
+    energy = squares_before + _sums(hit[latest : last + 1], level)[2]
+    return first, first + last, float(peak), counts, rise / rate, last / rate, energy / rate
 
 
 def hit_features(waveform: ArrayLike, threshold_v: float, sample_rate_hz: float) -> HitFeatures | None:

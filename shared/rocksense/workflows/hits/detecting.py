@@ -49,6 +49,7 @@ class DetectHits(Extraction):
     """Gives ``hits``, a row of ``COLUMNS`` for each."""
 
     title: ClassVar[str] = "Hits"
+    revision: ClassVar[int] = 2
     settings: HitSettings
 
     def _lengths(self, rate_hz: float) -> tuple[int, int, int]:
