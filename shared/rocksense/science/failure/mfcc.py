@@ -4,7 +4,6 @@ A frame gets a periodic Hamming window, an FFT of its own length, the magnitude,
 orthonormal DCT-II. The DCT is linear, so it is taken once, of a window's mean log bands.
 """
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,19 +46,20 @@ class Cepstrum:
                 f"the band ends at {high_hz:,.10g} Hz. Set `--band-low-hz` and `--band-high-hz` to the sensor's band.",
                 code="band_past_nyquist",
             )
-        from librosa.filters import mel
+        # This is librosa.filters.mel(htk=True, norm="slaney"), whose module takes most of a second to import.
+        from librosa import fft_frequencies, mel_frequencies
 
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # Its warning is our error, below.
-            bank = mel(
-                sr=sample_rate_hz, n_fft=frame, n_mels=FILTERS, fmin=low_hz, fmax=high_hz, htk=True, norm="slaney"
-            )
-        used = bank > 0
+        hertz = fft_frequencies(sr=sample_rate_hz, n_fft=frame)
+        edges = mel_frequencies(FILTERS + 2, fmin=low_hz, fmax=high_hz, htk=True)
+        triangles = np.array([np.interp(hertz, edges[at : at + 3], [0, 1, 0]) for at in range(FILTERS)], np.float32)
+        used = triangles > 0
         if empty := int((~used.any(axis=1)).sum()):
             raise InputError(
                 f"{empty} of the {FILTERS} mel filters are empty: a frame of {frame} samples cannot resolve "
                 f"{low_hz:,.10g}–{high_hz:,.10g} Hz. Lengthen `--frame-ms` or widen the band.",
                 code="empty_filter",
             )
+        bank = (triangles * (2 / (edges[2:] - edges[:-2]))[:, None]).astype(np.float32)
         first, widths = used.argmax(axis=1), used.sum(axis=1)
         return cls(frame, hop, tuple(first.tolist()), tuple(widths.tolist()), tuple(bank[used].tolist()))
 
