@@ -51,6 +51,13 @@ class Guard:
         self, app: ASGIApp, rules: Sequence[Rule], callers: Callers, metrics: Metrics, elsewhere: Mapping[str, ASGIApp]
     ) -> None:
         self._app, self._rules, self._callers, self._metrics, self._elsewhere = app, rules, callers, metrics, elsewhere
+        self._on_fixed_path = {rule.path: self._on_path(rule.path) for rule in rules if not rule.pattern.groups}
+
+    def _on_path(self, path: str) -> list[Rule]:
+        # On the way to a service, ".." would be resolved, and the request would reach a route with another rule.
+        if {".", ".."} & set(path.split("/")):
+            return []
+        return [rule for rule in self._rules if rule.pattern.fullmatch(path)]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -70,10 +77,7 @@ class Guard:
             await send(message)
 
         method, path = scope["method"], scope["path"]
-        # On the way to a service, ".." would be resolved, and the request would reach a route with another rule.
-        on_path = (
-            [] if {".", ".."} & set(path.split("/")) else [each for each in self._rules if each.pattern.fullmatch(path)]
-        )
+        on_path = self._on_fixed_path.get(path) or self._on_path(path)
         rule = next((each for each in on_path if each.method == method), None)
         if rule is None:
             await self._unruled(path, on_path)(scope, receive, stamping)
