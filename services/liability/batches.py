@@ -2,13 +2,13 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import orjson
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 from sqlalchemy import select
@@ -32,8 +32,8 @@ from rocksense.services.liability.sources import (
     refuse_if_busy,
     source_row,
 )
-from rocksense.workflows.liability.batches.export import export_pages, with_rulings
-from rocksense.workflows.liability.batches.ledger import PAGE_ROWS, Batch, BatchRow
+from rocksense.workflows.liability.batches.export import export_results, with_rulings
+from rocksense.workflows.liability.batches.ledger import Batch, BatchRow
 from rocksense.workflows.liability.batches.running import run_batch
 from rocksense.workflows.liability.printed_table import read_standard
 
@@ -133,19 +133,9 @@ class _Chosen:
         if self.batch_id and ledger_of(self.backend).batch(self.batch_id)["source_id"] != self.source_id:
             raise NotFoundError(f"This source has no batch {self.batch_id}.")
 
-    def page(self, after: int, limit: int) -> ResultPage:
-        rows, following = ledger_of(self.backend).page(
-            source_id=self.source_id, batch_id=self.batch_id, review=self.review, after=after, limit=limit
-        )
-        rulings = stored_rulings(self.backend, [row["key"] for row in rows])
-        return ResultPage(items=with_rulings(rows, rulings), next=following)
-
-    def pages(self) -> Iterator[list[BatchRow]]:
-        after: int | None = 0
-        while after is not None:
-            page = self.page(after, PAGE_ROWS)
-            yield page["items"]
-            after = page["next"]
+    @property
+    def choice(self) -> dict[str, Any]:
+        return {"source_id": self.source_id, "batch_id": self.batch_id, "review": self.review}
 
 
 Chosen = Annotated[_Chosen, Depends()]
@@ -154,12 +144,14 @@ Chosen = Annotated[_Chosen, Depends()]
 @router.get("/results", response_model=ResultPage)
 def list_mine_results(chosen: Chosen, limit: Limit = 100, after: After = 0) -> Response:
     """Results in the order that they were stored, each with any ruling on it."""
-    return json_reply(chosen.page(after, limit))
+    rows, following = ledger_of(chosen.backend).page(**chosen.choice, after=after, limit=limit)
+    rulings = list(stored_rulings(chosen.backend, [orjson.loads(row)["key"] for row in rows]))
+    return json_reply({"items": list(map(orjson.Fragment, with_rulings(rows, rulings))), "next": following})
 
 
 @router.get("/export", response_class=Response, responses=returns(*_MEDIA.values()))
 def export_mine_results(chosen: Chosen, format: Literal["csv", "xlsx", "json"] = "csv") -> Response:
     """The same results as one file."""
-    pieces = export_pages(chosen.pages(), format)
+    pieces = export_results(ledger_of(chosen.backend), list(stored_rulings(chosen.backend)), format, **chosen.choice)
     headers = attachment(f"liability-{(chosen.batch_id or chosen.source_id)[:8]}.{format}")
     return StreamingResponse(chain([next(pieces)], pieces), headers=headers, media_type=_MEDIA[format])

@@ -50,7 +50,8 @@ def test_an_uploaded_table_is_graded_grouped_and_exported(api):
     rows = [{key: cell for key, cell in row.items() if key != "ruling"} for row in api.result(job["id"])["rows"]]
     assert rows == liability.grade(INPUTS / "office-sheet.xlsx", liability.GradeSettings(by="seam"))["rows"]
     text = api.request("GET", f"/v1/jobs/{job['id']}/result", params={"format": "csv"}).content.decode("utf-8-sig")
-    assert [row["grade"] for row in csv.DictReader(io.StringIO(text))] == ["strong", "weak", "none"]
+    assert [row["grade"] for row in csv.DictReader(io.StringIO(text))][:3] == ["strong", "weak", "none"]
+    assert "平均值" in text
 
 
 def test_training_gives_the_librarys_model_and_an_admin_can_make_it_the_default(api):

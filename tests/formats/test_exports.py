@@ -63,6 +63,13 @@ def test_csv_lists_each_bad_row_once():
     assert csv_rows({"rows": [], "errors": errors[1:]}) == [["row", "error"], ["2", "Worse."]]
 
 
+def test_an_object_that_is_always_null_keeps_its_columns():
+    assert csv_rows({"rows": [{"row": 1, "probabilities": None}]}) == [
+        ["row", "probabilities.strong", "probabilities.weak", "probabilities.none"],
+        ["1", "", "", ""],
+    ]
+
+
 def test_csv_of_scores_is_one_row():
     assert csv_rows({"accuracy": 0.5, "recall": {"safe": 1.0}, "specimens": ROWS}) == [
         ["accuracy", "recall.safe"],

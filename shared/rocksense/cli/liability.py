@@ -50,7 +50,9 @@ def grade(
 ) -> None:
     """Grade each sample strong, weak or none, with its reasons."""
     grading: Callable[..., Any] = liability.grade_columnar
-    if figures or is_report(export) or (export and (as_json or export.suffix.lower() == ".json")):
+    # For a few rows that are only printed, a data frame costs more to set up than it saves.
+    few = not (export or as_json) and table.is_file() and table.stat().st_size < 50_000
+    if few or figures or is_report(export) or (export and (as_json or export.suffix.lower() == ".json")):
         grading = liability.grade
     elif as_json:
         grading = partial(liability.grade_columnar, as_json=True)

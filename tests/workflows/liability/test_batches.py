@@ -1,6 +1,7 @@
 import csv
 import json
 import traceback
+from functools import partialmethod
 
 import pytest
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from rocksense import InputError, liability
 from rocksense.errors import ConflictError
 from rocksense.formats.databases.connection import connect, parse_url
 from rocksense.workflows.extraction import Runner
-from rocksense.workflows.liability.batches import export, ledger, running
+from rocksense.workflows.liability.batches import ledger, running
 from tests import liability_mines as mines
 
 SECRET = "s3cr3t-word"
@@ -214,19 +215,45 @@ def test_the_state_and_the_source_cannot_be_one_file(sqlite_url, tmp_path):
 
 
 def test_the_command_exports_with_no_server(cli, sqlite_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(ledger.Ledger, "page", partialmethod(ledger.Ledger.page, limit=8))
     monkeypatch.setenv("ROCKSENSE_SOURCE_URL", sqlite_url)
     command = ["liability", "batch", "--table", mines.NAME, "--key-column", "Id", "--column", "dt=fall"]
     command += ["--column", "rc=strength", "--unit", "dt=s", "--unit", "rc=kPa"]
     mines.add(sqlite_url, [])
     assert "--state" in cli(*command).err
     assert cli(*command, "-o", tmp_path / "out.csv").code == 0
-    mines.fill(sqlite_url, 2100)
-    for suffix in ("csv", "json"):
-        assert "2,100 results stored" in cli(*command, "-o", tmp_path / f"out.{suffix}").out
+    mines.fill(sqlite_url, 21)
+    for suffix in ("csv", "json", "xlsx"):
+        assert "21 results stored" in cli(*command, "-o", tmp_path / f"out.{suffix}").out
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
-        assert sorted((row["key"], row["grade"]) for row in csv.DictReader(file)) == mines.expected(2100)
+        assert sorted((row["key"], row["grade"]) for row in csv.DictReader(file)) == mines.expected(21)
     rows = json.loads((tmp_path / "out.json").read_bytes())["rows"]
-    assert len(rows) == 2100
-    (tmp_path / "out.xlsx").write_bytes(b"".join(export.export_pages([rows[:2], rows[2:5]], "xlsx")))
-    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).height == 6
+    assert len(rows) == 21
+    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).height == 22
     assert ".csv" in cli(*command, "-o", tmp_path / "out.txt").err
+
+
+def test_a_new_results_table_gets_the_unchanged_rows_too(sqlite_url, tmp_path):
+    mines.fill(sqlite_url, 6)
+    for table in ("graded", "regraded"):
+        liability.grade_database(source(sqlite_url, results_table=table), state=tmp_path / "state", only_changed=True)
+        assert sorted(mines.written(sqlite_url, table)) == mines.expected(6)
+
+
+def test_a_decimal_comma_leaves_cells_that_are_numbers_alone(url, tmp_path):
+    mines.add(url, [(1, 1.125, 3.125, "2,4", 10200), (2, 0.24, float("inf") if "sqlite" in url else -1, "2", 10200)])
+    batch = liability.grade_database(source(url, decimal="comma"), state=tmp_path / "state")
+    good, bad = results(tmp_path / "state", batch_id=batch["id"])
+    assert [good[key] for key in ("dt_ms", "wet", "ke", "rc_mpa")] == [1125, 3.125, 2.4, 10.2]
+    assert "wet" in bad["error"]
+
+
+def test_keys_that_differ_only_in_padding_are_one_key(sqlite_url, tmp_path, small_pages):
+    keys = ["a", "a ", *"bcdefgh", "i", "i ", "j  "]
+    with mines.opened(sqlite_url) as connection:
+        connection.exec_driver_sql("CREATE TABLE padded (id TEXT PRIMARY KEY, dt_ms, wet, ke, rc_mpa)")
+        connection.exec_driver_sql("INSERT INTO padded VALUES (?, 240, 3, 2, 10)", [(key,) for key in keys])
+    mine = liability.MineSource(sqlite_url, liability.SourceTable(table="padded", key_column="id"))
+    batch = liability.grade_database(mine, state=tmp_path / "state")
+    assert [row["key"] for row in results(tmp_path / "state", batch_id=batch["id"])] == list("abcdefghij")
+    assert [error["key"] for error in batch["errors"]] == ["a", "i"]

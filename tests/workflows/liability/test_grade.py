@@ -89,7 +89,30 @@ def test_the_three_forms_of_the_rows_agree(cli, tmp_path, table):
     assert result["rows"][0].keys() >= GradedRow.__required_keys__
     cli("liability", "grade", table, "-o", tmp_path / "frame.csv")
     for ours, theirs in zip(read_csv(tmp_path / "frame.csv"), read_csv(tmp_path / "dicts.csv"), strict=True):
-        assert {key: cell for key, cell in ours.items() if cell} == {key: cell for key, cell in theirs.items() if cell}
+        assert list(ours.items()) == list(theirs.items())
+
+
+def test_a_csv_file_lists_the_rows_that_were_left_out(cli, tmp_path):
+    cli("liability", "grade", INPUTS / "office-sheet.xlsx", "-o", tmp_path / "out.csv")
+    rows, left_out = read_csv(tmp_path / "out.csv"), liability.grade(INPUTS / "office-sheet.xlsx")["left_out"]
+    assert [int(row["row"]) for row in rows[5:]] == [each["row"] for each in left_out]
+    assert "平均值" in rows[5]["left_out"]
+    assert {row["left_out"] for row in rows[:5]} == {rows[5]["grade"]} == {""}
+
+
+def test_a_long_table_is_printed_as_a_short_one(cli, tmp_path):
+    header, *lines = (INPUTS / "bad-cells.csv").read_text().splitlines(keepends=True)
+    (table := tmp_path / "long.csv").write_text(header + "".join(lines * 800))
+    short, long = (cli("liability", "grade", each).out.splitlines() for each in (INPUTS / "bad-cells.csv", table))
+    assert [line.split() for line in long[4:7]] == [line.split() for line in short[4:7]]
+    assert "2,200 more rows" in "".join(long)
+
+
+def test_letter_case_makes_no_other_group_or_column():
+    rows = [{**WEAK, "Seam": name} for name in ("No 3a", "B", "NO  3A", "no 3a")]
+    result = liability.grade_rows(rows, liability.GradeSettings(by="seam"))
+    assert [(row["Seam"], row["specimens"]) for row in result["rows"]] == [("No 3a", 3), ("B", 1)]
+    assert "'NO  3A', 'no 3a'" in result["notes"][-1]
 
 
 def test_the_field_cases():
@@ -110,7 +133,8 @@ def test_rows_in_memory_behave_as_a_files():
     assert [error["row"] for error in result["errors"]] == [1, 2, 6, 7, 8, 9]
     assert [(row["row"], row["grade"]) for row in result["rows"]] == [(3, "weak"), (4, "weak"), (5, "weak"), (10, None)]
     assert [(row["tags"], row["input_grade"]) for row in result["rows"][:3]] == [([n], "theirs") for n in (2, 3, 4)]
-    assert liability.grade_rows([{**WEAK, "ke": -1}])["rows"] == []
+    for cell in (-1, True, False, float("inf"), 10**400):
+        assert liability.grade_rows([{**WEAK, "ke": cell}])["rows"] == []
 
 
 def test_a_bound_keeps_its_side_of_the_limit_in_a_groups_mean():

@@ -15,10 +15,10 @@ def quoted(name: str) -> quoted_name:
 
 
 def key_text(key: object) -> str | None:
-    """Any type of key as text."""
+    """Any type of key as text, without the spaces that pad a CHAR column, which MySQL and rulings pass over too."""
     if isinstance(key, bytes | memoryview):
         return key.hex()
-    return None if key is None else str(key)
+    return None if key is None else str(key).rstrip()
 
 
 class Relation:

@@ -3,7 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Connection, Double, MetaData, String, Table, Text, delete, insert, inspect
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Double,
+    MetaData,
+    String,
+    Table,
+    Text,
+    delete,
+    insert,
+    inspect,
+    select,
+)
 from sqlalchemy.dialects.mysql import VARCHAR
 
 from rocksense.errors import InputError
@@ -50,6 +63,10 @@ class ResultsTable:
         if not self.check(connection):
             self._table.create(connection)
         connection.commit()
+
+    def knows(self, connection: Connection, source_id: str) -> bool:
+        """Whether it has any row of this source."""
+        return connection.scalar(select(self._table.c.row_key).filter_by(source_id=source_id).limit(1)) is not None
 
     def write(self, connection: Connection, source_id: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Put graded rows in place of any with their keys, in one transaction. Writing them again changes nothing."""

@@ -13,6 +13,12 @@ _MAIN_LISTS = ("statistics", "rows", "windows", "events", "hits", "models", "gro
 _ABOUT_THE_RUN = ("inputs", "settings", "model", "notes", "errors", "left_out")
 # A list of numbers longer than this is a series, and gets a column.
 _SHORT_LIST = 12
+# Objects that may be null in every row, and still get their columns.
+_FIELDS = {
+    "probabilities": ("strong", "weak", "none"),
+    "smallest_change": ("index", "when", "limit", "percent", "grade"),
+    "ruling": ("grade", "reason", "ruled_by", "ruled_at"),
+}
 
 
 def _plain(value: Any) -> Any:
@@ -25,7 +31,7 @@ def _as_text(value: Any) -> str | None:
     if type(value) is int:
         return str(value)
     if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
-        return "; ".join(value)
+        return "; ".join(value) or None
     return orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
@@ -54,7 +60,9 @@ def _flattened(column: pl.Series) -> Iterator[pl.Series]:
         for field in column.struct.unnest().get_columns():
             yield from _flattened(field.alias(f"{column.name}.{field.name}"))
     elif isinstance(kind, pl.List) and kind.inner in (pl.String, pl.Enum, pl.Categorical, pl.Null):
-        yield column.cast(pl.List(pl.String)).list.join("; ")
+        yield column.cast(pl.List(pl.String)).list.join("; ").replace("", None)
+    elif column.name in _FIELDS and column.null_count() == len(column):
+        yield from (column.alias(f"{column.name}.{field}") for field in _FIELDS[column.name])
     elif kind.is_nested():
         yield pl.Series(column.name, list(map(_as_text, column.to_list())), pl.String)
     elif kind.is_float() and not column.is_finite().all():
@@ -115,29 +123,34 @@ def _marked(frame: pl.DataFrame, result: Mapping[str, Any]) -> pl.DataFrame:
     return _frame(iter([*frame.get_columns(), pl.repeat(True, len(frame), eager=True).alias("simulated")]))
 
 
-def _with_bad_rows(frame: pl.DataFrame, result: Mapping[str, Any]) -> pl.DataFrame:
-    """A table's bad rows, after the good ones, with their causes in a last column. So no good cell changes place."""
+def _with_other_rows(frame: pl.DataFrame, result: Mapping[str, Any]) -> pl.DataFrame:
+    """After the good rows, the bad ones and those left out, with the causes in last columns: no good cell moves."""
     causes: dict[int, list[str]] = {}
     for error in result.get("errors", ()):
         if "row" in error:
             causes.setdefault(error["row"], []).append(error["message"])
-    if not causes:
+    others = {
+        "error": {row: " ".join(messages) for row, messages in causes.items()},
+        "left_out": {each["row"]: "{reason}: {text}".format(**each) for each in result.get("left_out", ())},
+    }
+    parts, last = [frame], []
+    for name, texts in others.items():
+        if texts:
+            blank = pl.repeat(None, sum(map(len, parts)), dtype=pl.String, eager=True)
+            last.append(blank.append(pl.Series(list(texts.values()))).alias(name))
+            flagged = name == "error" and frame.schema.get("review") == pl.Boolean
+            parts.append(pl.DataFrame({"row": list(texts)} | ({"review": True} if flagged else {})))
+    if not last:
         return _marked(frame, result)
-    bad = pl.DataFrame({"row": [*causes]})
-    if frame.schema.get("review") == pl.Boolean:
-        bad = bad.with_columns(review=True)
-    both = _marked(pl.concat([frame, bad], how="diagonal_relaxed", rechunk=False), result)
-    messages = pl.repeat(None, len(frame), dtype=pl.String, eager=True).append(
-        pl.Series(map(" ".join, causes.values()))
-    )
-    return _frame(iter([*both.get_columns(), messages.alias("error")]))
+    whole = _marked(pl.concat(parts, how="diagonal_relaxed", rechunk=False), result)
+    return _frame(iter([*whole.get_columns(), *(each.extend_constant(None, len(whole) - len(each)) for each in last)]))
 
 
 def main_sheet(result: Mapping[str, Any]) -> pl.DataFrame:
     """The list that a result is about. A result of scores or indices is one row of them."""
     if "accuracy" not in result and (key := _main_list(result)):
         frame = _records(result[key])
-        return _with_bad_rows(frame, result) if key == "rows" else _marked(frame, result)
+        return _with_other_rows(frame, result) if key == "rows" else _marked(frame, result)
     figures: dict[str, Any] = {}
     tables: dict[str, Any] = {}
     _walk("", {key: value for key, value in result.items() if key not in ("inputs", "settings")}, figures, tables)

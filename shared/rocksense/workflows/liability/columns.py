@@ -1,10 +1,10 @@
-"""A result's rows held column by column, and their three forms: dicts, JSON text, and a data frame for files."""
+"""A result's rows held column by column, and their forms: dicts, JSON text, and a data frame for files."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import repeat
 from operator import setitem
 from typing import Any, NamedTuple, TypeAlias
@@ -16,6 +16,8 @@ import polars as pl
 from rocksense.science.liability.standard import Codes
 
 _BLOCK_ROWS = 2000
+#: The rounded numbers whose texts are kept ready, in units of their last decimal.
+_READY = range(-1000, 10_001)
 
 
 def _text(value: Any) -> str:
@@ -52,6 +54,13 @@ class Coded(NamedTuple):
     choices: Choices
 
 
+class Rounded(NamedTuple):
+    """A column of numbers that have been rounded to so many ``decimals``. NaN is null."""
+
+    values: np.ndarray
+    decimals: int
+
+
 class Nested(NamedTuple):
     """A column of objects that is null where ``present`` is false."""
 
@@ -66,7 +75,7 @@ class Spread(NamedTuple):
 
 
 #: In an array NaN is null. A dict of columns is a column of objects.
-Column: TypeAlias = "np.ndarray | pl.Series | Coded | Nested | Spread | dict[str, Any] | list[Any]"
+Column: TypeAlias = "np.ndarray | pl.Series | Coded | Rounded | Nested | Spread | dict[str, Any] | list[Any]"
 Columns: TypeAlias = dict[str, Column]
 
 
@@ -76,6 +85,8 @@ def _values(column: Column, count: int) -> list[Any]:
             values: list[Any] = column.tolist()
             # Only NaN differs from itself, and it spreads to the sum.
             return [None if each != each else each for each in values] if np.isnan(column.sum()) else values
+        case Rounded(numbers, _):
+            return _values(numbers, count)
         case Coded(codes, choices):
             values = codes.tolist()
             return list(map({code: copy(choices.values[code]) for code in set(values)}.__getitem__, values))
@@ -105,6 +116,25 @@ def pick(column: Column, places: Codes) -> Column:
     return Coded(column.codes[places], column.choices) if isinstance(column, Coded) else np.asarray(column)[places]
 
 
+def _number_texts(numbers: np.ndarray) -> list[str]:
+    return _text(np.ascontiguousarray(numbers))[1:-1].split(",")
+
+
+@cache
+def _ready_texts(decimals: int) -> np.ndarray:
+    return np.array([*_number_texts(np.arange(_READY.start, _READY.stop) / 10**decimals), "null"], object)
+
+
+def _rounded_texts(numbers: np.ndarray, decimals: int) -> list[str]:
+    """Looking a number's text up takes a third of the time of writing it."""
+    places = np.rint(numbers * 10**decimals) - _READY.start
+    others = (places < 0) | (places >= len(_READY))
+    texts = _ready_texts(decimals)[np.fmin(np.abs(places), len(_READY)).astype(np.intp)]
+    if others.any():
+        texts[others] = _number_texts(numbers[others])
+    return texts.tolist()  # type: ignore[no-any-return]
+
+
 def _pieces(columns: Columns, rows: slice, before: str) -> Iterator[Any]:
     """The text of these objects, without the closing brace. Each piece is one text, or a text for each row."""
     for name, column in columns.items():
@@ -112,7 +142,10 @@ def _pieces(columns: Columns, rows: slice, before: str) -> Iterator[Any]:
         match column:
             case np.ndarray():
                 yield label
-                yield _text(np.ascontiguousarray(column[rows]))[1:-1].split(",")
+                yield _number_texts(column[rows])
+            case Rounded(numbers, decimals):
+                yield label
+                yield _rounded_texts(numbers[rows], decimals)
             case Coded(codes, choices):
                 yield choices.texts(label)[codes[rows]].tolist()
             case Spread(fields):
@@ -132,27 +165,40 @@ def _pieces(columns: Columns, rows: slice, before: str) -> Iterator[Any]:
                 yield list(map(_text, column[rows]))
 
 
-def to_json(columns: Columns, count: int) -> orjson.Fragment:
-    """The rows as a JSON array. Writing it column by column takes under half the time that dicts would."""
-    blocks = []
+def _blocks(columns: Columns, count: int, between: str) -> Iterator[list[str]]:
+    """The rows' JSON in pieces, a block of rows at a time. The last piece of each row is "}" and ``between``."""
     for start in range(0, count, _BLOCK_ROWS):
-        pieces = [*_pieces(columns, slice(start, start + _BLOCK_ROWS), "{"), "},"]
+        pieces = [*_pieces(columns, slice(start, start + _BLOCK_ROWS), "{"), "}" + between]
         texts = pieces * min(_BLOCK_ROWS, count - start)
         for place, piece in enumerate(pieces):
             if not isinstance(piece, str):
                 texts[place :: len(pieces)] = piece
-        if start == 0:
+        yield texts
+
+
+def to_json(columns: Columns, count: int) -> orjson.Fragment:
+    """The rows as a JSON array. Writing it column by column takes under half the time that dicts would."""
+    blocks: list[bytes] = []
+    for texts in _blocks(columns, count, ","):
+        if not blocks:
             texts[0] = "[" + texts[0]
-        if start + _BLOCK_ROWS >= count:
+        if (len(blocks) + 1) * _BLOCK_ROWS >= count:
             texts[-1] = "}]"
         blocks.append("".join(texts).encode())
     return orjson.Fragment(b"".join(blocks) or b"[]")
+
+
+def to_lines(columns: Columns, count: int) -> list[str]:
+    """Each row as JSON of its own."""
+    return [line for texts in _blocks(columns, count, "\n") for line in "".join(texts).split("\n")[:-1]]
 
 
 def _series(column: Column) -> pl.Series:
     match column:
         case np.ndarray():
             return pl.Series(column, nan_to_null=True)
+        case Rounded(numbers, _):
+            return _series(numbers)
         case Coded(codes, choices):
             return choices.series.gather(np.arange(len(choices.values), dtype=np.uint32)[codes])
         case Nested(fields, _) | (dict() as fields):

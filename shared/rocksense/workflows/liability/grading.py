@@ -1,6 +1,7 @@
 """Grade a table, or rows in memory."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from rocksense.formats.model_file import ModelSummary
 from rocksense.formats.source import SourceLike, as_source
 from rocksense.formats.tables import INDICES as INDEX_TABLE
 from rocksense.formats.tables import LeftOut, RowError, Table, TableOptions, read_table
+from rocksense.formats.tables.headers import find_header
 from rocksense.science.liability import grading
 from rocksense.science.liability.standard import GRADES, INDICES, OUTSIDE_RANGE, Standard, weighted_vote
 from rocksense.workflows.inputs import InputSummary, summarise
@@ -80,7 +82,7 @@ def grade_samples(
         rows=[],
         errors=samples.errors,
         left_out=[],
-        notes=_notes(graded, standard),
+        notes=_notes(graded, standard) + samples.notes,
     )
     return result, graded_columns(samples, graded)
 
@@ -167,9 +169,11 @@ def grade_columnar(
     return {**result, "rows": to_json(columns, len(columns["row"])) if as_json else to_frame(columns)}
 
 
-def _texts_of(rows: Sequence[Mapping[str, Any]], samples: Samples, name: str) -> pl.Series:
-    if not any(name in row for row in rows):
-        raise InputError(f"No row has {name!r}.", code="missing_column")
+def _texts_of(rows: Sequence[Mapping[str, Any]], samples: Samples, wanted: str) -> pl.Series:
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    if (place := find_header(names, wanted)) is None:
+        raise InputError(f"No row has {wanted!r}.", code="missing_column")
+    name = names[place]
     cells = (rows[number - 1].get(name) for number in samples.rows.tolist())
     return pl.Series(name, [None if cell is None else str(cell).strip() or None for cell in cells], pl.String)
 
@@ -197,7 +201,7 @@ def grade_rows(
     if rulings is not None and (name := settings.by or settings.key_column):
         _add_rulings(columns, _texts_of(rows, samples, name).to_list(), rulings)
     # Plain numbers under four keys, the usual request, leave nothing to pass through.
-    if not settings.by and not (plain and max(map(len, rows)) == len(INDICES)):
+    if not settings.by and not (plain and sum(map(len, rows)) == len(INDICES) * len(rows)):
         graded = (rows[number - 1] for number in samples.rows.tolist())
         columns[""] = Spread(
             [{free_name(name, row): row[name] for name in row if name not in INDICES} for row in graded]

@@ -72,9 +72,8 @@ def _read(table: SourceLike, labels: Labels, options: TableOptions | None) -> La
     ]
     errors = sorted(read.errors + errors, key=itemgetter("row"))
     origins = np.array([np.zeros_like(read.rows), read.rows])[:, known]
-    return Labelled(
-        from_table(read).low[:, known], grades[known], origins, [source], errors, read.notes, read.simulated
-    )
+    notes = read.notes + ["Left out row {row} ({reason}): {text}".format(**each) for each in read.left_out[:20]]
+    return Labelled(from_table(read).low[:, known], grades[known], origins, [source], errors, notes, read.simulated)
 
 
 def _with_published(own: Labelled) -> Labelled:

@@ -8,8 +8,9 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from rocksense.science.liability.grading import Graded
+from rocksense.science.liability.monotone import DECIMALS
 from rocksense.science.liability.standard import GRADES, INDICES, LIMITS, REVIEW_REASONS, UNKNOWN, WARNINGS, cell_number
-from rocksense.workflows.liability.columns import Choices, Coded, Columns, Nested
+from rocksense.workflows.liability.columns import Choices, Coded, Columns, Nested, Rounded
 from rocksense.workflows.liability.printed_table import VOTES
 from rocksense.workflows.liability.samples import Samples
 from rocksense.workflows.liability.settings import Grade
@@ -126,6 +127,10 @@ def free_name(name: str, others: Container[str]) -> str:
     return name
 
 
+def _rounded(names: Sequence[str], numbers: np.ndarray, decimals: int) -> Columns:
+    return {name: Rounded(each, decimals) for name, each in zip(names, numbers, strict=True)}
+
+
 def graded_columns(samples: Samples, graded: Graded) -> Columns:
     """The fields of ``GradedRow``, with the user's own columns after the row's number."""
     change, known = graded.change, graded.grade != UNKNOWN
@@ -133,7 +138,7 @@ def graded_columns(samples: Samples, graded: Graded) -> Columns:
         "index": Coded(change.move, _MOVED_INDEX),
         "when": Coded(change.move, _MOVE_SIGN),
         "limit": change.limit,
-        "percent": change.percent,
+        "percent": Rounded(change.percent, 1),
         "grade": Coded(change.grade, GRADE_NAMES),
     }
     nearest = np.where(np.isnan(graded.values), np.int8(2), graded.nearest_limits == LIMITS[:, 1:])
@@ -143,13 +148,13 @@ def graded_columns(samples: Samples, graded: Graded) -> Columns:
         **samples.statistics,
         **dict(zip(INDICES, graded.values, strict=True)),
         "grade": Coded(graded.grade, GRADE_NAMES),
-        "probabilities": Nested(dict(zip(GRADES[::-1], graded.probabilities[::-1], strict=True)), known),
+        "probabilities": Nested(_rounded(GRADES[::-1], graded.probabilities[::-1], DECIMALS), known),
         "review": Coded(np.sign(graded.review), _TRUTH),
         "review_reasons": Coded(graded.review, _REASONS),
         "vote": Coded(graded.vote, _VOTE_NAMES),
         "levels": Coded(cell_number(graded.levels & 3, 4), _LEVELS),
         "nearest_limits": Coded(cell_number(nearest, 3), _NEAREST_LIMITS),
-        "margins_percent": dict(zip(INDICES, graded.margins_percent, strict=True)),
+        "margins_percent": _rounded(INDICES, graded.margins_percent, 1),
         "smallest_change": Nested(smallest, change.move != UNKNOWN),
         "possible_grades": Coded(graded.possible, _POSSIBLE),
         "bounds": _bounds(samples),

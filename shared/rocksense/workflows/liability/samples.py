@@ -1,8 +1,8 @@
 """Samples to grade, from a table, from a request's rows, or as the means of groups."""
 
+import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -11,15 +11,13 @@ import polars as pl
 
 from rocksense.errors import InputError
 from rocksense.formats.tables import INDICES as INDEX_TABLE
-from rocksense.formats.tables import Column, Layout, RowError, Table, TableOptions, read_frame
+from rocksense.formats.tables import Layout, RowError, Table, TableOptions, read_frame
+from rocksense.formats.tables.options import DecimalMark
 from rocksense.science.liability.standard import INDICES, Codes, Floats
 from rocksense.workflows.liability.columns import Columns
 
 LARGEST_INDEX = 1e12
 FOUR_INDICES = Layout(INDEX_TABLE.name, tuple(INDEX_TABLE[key] for key in INDICES))
-# With a number of its own, no row of a request or a database is taken for a blank line or a footnote.
-_PLACE = "place among the rows"
-CELLS = Layout(INDEX_TABLE.name, (*FOUR_INDICES.columns, Column(_PLACE, kind="number", required=True)))
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,7 @@ class Samples:
     errors: list[RowError] = field(default_factory=list)
     #: Where the samples are groups: their sizes, counts and scatter.
     statistics: Columns = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 def from_table(table: Table) -> Samples:
@@ -49,14 +48,17 @@ def from_table(table: Table) -> Samples:
 def plain_samples(records: Sequence[Mapping[str, Any]]) -> Samples | None:
     """The quick way, for rows whose every index is a number that needs no word said about it."""
     try:
-        cells = list(chain.from_iterable(map(itemgetter(*INDICES), records)))
-        if not cells or not set(map(type, cells)) <= {int, float}:
-            return None
-        values = np.fromiter(cells, np.float64, len(cells)).reshape(-1, 4).T.copy()
-    except (KeyError, OverflowError):
+        packed = [struct.pack(f"{len(records)}d", *map(itemgetter(key), records)) for key in INDICES]
+    except (KeyError, struct.error):
         return None
-    plain = values.min() >= 0 and values.max() <= LARGEST_INDEX
-    return Samples(np.arange(1, len(records) + 1), values, values) if plain else None
+    values = np.frombuffer(b"".join(packed)).reshape(4, -1)
+    if not (records and values.min() >= 0 and values.max() <= LARGEST_INDEX):
+        return None
+    # True and False were packed as 1 and 0.
+    for index, row in np.argwhere((values == 0) | (values == 1)).tolist():
+        if type(records[row][INDICES[index]]) not in (int, float):
+            return None
+    return Samples(np.arange(1, len(records) + 1), values, values)
 
 
 def from_records(records: Sequence[Mapping[str, Any]]) -> Samples:
@@ -70,31 +72,30 @@ def from_records(records: Sequence[Mapping[str, Any]]) -> Samples:
     return from_cells([[record.get(key) for key in INDICES] for record in records], TableOptions(decimal="point"))
 
 
-def cell_frame(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
-    """Rows of four cells of any type, for the layout ``CELLS``."""
-    texts = ([None if cell is None else str(cell) for cell in cells] for cells in zip(*rows, strict=True))
-    return pl.DataFrame(dict(zip(INDICES, texts, strict=True)), dict.fromkeys(INDICES, pl.String)).with_row_index(
-        _PLACE
-    )
+def _column(cells: Sequence[Any], decimal: DecimalMark | None) -> pl.Series:
+    """A cell that is a number keeps its value, whatever mark the texts around it use."""
+    if set(map(type, cells)) <= {float, type(None)}:
+        return pl.Series(values=cells, dtype=pl.Float64)
+    mark = "," if decimal == "comma" else "."
+    texts = [cell if cell is None or isinstance(cell, str) else str(cell).replace(".", mark) for cell in cells]
+    return pl.Series(values=texts, dtype=pl.String)
+
+
+def cell_frame(rows: Sequence[Sequence[Any]], decimal: DecimalMark | None) -> pl.DataFrame:
+    """Rows of four cells of any type, for the layout ``FOUR_INDICES``."""
+    columns = zip(INDICES, zip(*rows, strict=True), strict=True)
+    return pl.DataFrame({key: _column(cells, decimal) for key, cells in columns})
 
 
 def from_cells(rows: Sequence[Sequence[Any]], options: TableOptions) -> Samples:
     """Every row comes back, as a sample or in an error. They are numbered from 1."""
-    table = read_frame(cell_frame(rows), CELLS, options)
-    samples = from_table(table)
-    summaries = [
-        RowError(row=each["row"], column="", value="", message=f"Row {each['row']}, a cell holds a word, not a number.")
-        for each in table.left_out
-    ]
-    return Samples(
-        samples.rows, samples.low, samples.high, errors=sorted(table.errors + summaries, key=itemgetter("row"))
-    )
+    return from_table(read_frame(cell_frame(rows, options.decimal), FOUR_INDICES, options))
 
 
 def by_group(samples: Samples, groups: pl.Series) -> Samples:
     """Each group's means, with counts and standard deviations, in order of first appearance.
 
-    An empty cell does not count. A bound does, and makes the mean a range.
+    An empty cell does not count. A bound does, and makes the mean a range. A group keeps its first spelling.
     """
     named = groups.is_not_null().to_numpy()
     errors = [
@@ -104,9 +105,13 @@ def by_group(samples: Samples, groups: pl.Series) -> Samples:
         for row in samples.rows[~named].tolist()
     ]
     groups = groups.drop_nulls()
-    first = groups.arg_unique().sort().to_numpy()
+    folded = groups.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    first = folded.arg_unique().sort().to_numpy()
     names = groups.gather(first)
-    group = groups.cast(pl.Enum(names)).to_physical().to_numpy()
+    group = folded.cast(pl.Enum(folded.gather(first))).to_physical().to_numpy()
+    respelt = groups.filter(groups != names.gather(group)).unique(maintain_order=True)
+    listed = ", ".join(map(repr, respelt.head(10))) + ", …" * (len(respelt) > 10)
+    notes = [f"Counted with a group whose name differs only in letter case or spacing: {listed}."] * bool(listed)
     low, high = samples.low[:, named], samples.high[:, named]
     given = (low > 0) | np.isfinite(high)
 
@@ -134,4 +139,5 @@ def by_group(samples: Samples, groups: pl.Series) -> Samples:
         {groups.name: names},
         errors,
         statistics,
+        notes,
     )

@@ -1,7 +1,6 @@
 """A batch's results as a file. CSV and JSON are made a page at a time, so that memory stays flat."""
 
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import orjson
@@ -10,7 +9,7 @@ import polars as pl
 from rocksense.errors import LimitError
 from rocksense.formats.exports import export_result
 from rocksense.science.liability.standard import GRADES, INDICES
-from rocksense.workflows.liability.batches.ledger import BatchRow
+from rocksense.workflows.liability.batches.ledger import Ledger
 from rocksense.workflows.liability.rulings import Ruling, verdicts
 
 MAX_WORKBOOK_ROWS = 200_000
@@ -40,31 +39,37 @@ _SCHEMA: dict[str, Any] = {
 }
 
 
-def with_rulings(rows: list[BatchRow], rulings: Iterable[Ruling]) -> list[BatchRow]:
-    for row, verdict in zip(rows, verdicts(rulings, [row["key"] for row in rows], rows), strict=True):
-        row["ruling"] = verdict
-    return rows
+def with_rulings(rows: Sequence[str], rulings: Sequence[Ruling]) -> list[str]:
+    """Rows of JSON, each with its ``ruling``. Only those whose key has been ruled on are parsed whole."""
+    texts = ["null"] * len(rows)
+    if rulings:
+        keys = _frame(rows, {"key": pl.String})["key"]
+        places = keys.is_in([each["key"] for each in rulings]).arg_true().to_list()
+        found = verdicts(rulings, [keys[place] for place in places], [orjson.loads(rows[place]) for place in places])
+        for place, verdict in zip(places, found, strict=True):
+            texts[place] = orjson.dumps(verdict).decode()
+    return [f'{row[:-1]},"ruling":{text}}}' for row, text in zip(rows, texts, strict=True)]
 
 
-def _frame(rows: Sequence[BatchRow]) -> pl.DataFrame:
-    return pl.read_json(io.BytesIO(orjson.dumps(rows)), schema=_SCHEMA)
+def _frame(rows: Sequence[str], schema: dict[str, Any] = _SCHEMA) -> pl.DataFrame:
+    return pl.Series(values=rows, dtype=pl.String).str.json_decode(pl.Struct(schema)).struct.unnest()
 
 
 def _file(frame: pl.DataFrame, export_format: str) -> bytes:
     return export_result({"result": "liability.batch_results", "rows": frame}, export_format)
 
 
-def export_pages(pages: Iterable[list[BatchRow]], export_format: str) -> Iterator[bytes]:
-    """The pieces of one csv, json or xlsx file. Any refusal comes before the first piece."""
+def export_results(ledger: Ledger, rulings: Sequence[Ruling], export_format: str, **chosen: Any) -> Iterator[bytes]:
+    """The pieces of a csv, json or xlsx file of what ``Ledger.page`` chooses. Any refusal comes before the first."""
+    pages = (with_rulings(rows, rulings) for rows in ledger.json_pages(**chosen))
     if export_format == "json":
         yield b'{"rows":['
         for number, rows in enumerate(pages):
-            yield b"," * bool(number) + orjson.dumps(rows)[1:-1]
+            yield b"," * bool(number) + ",".join(rows).encode()
         yield b"]}"
     elif export_format == "csv":
-        remaining = iter(pages)
-        yield _file(_frame(next(remaining, [])), "csv")
-        for rows in remaining:
+        yield _file(_frame(next(pages, [])), "csv")
+        for rows in pages:
             yield _file(_frame(rows), "csv").partition(b"\n")[2]
     else:
         frames = [_frame([])]

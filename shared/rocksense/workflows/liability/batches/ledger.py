@@ -5,10 +5,11 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
 import orjson
-from sqlalchemy import URL, ColumnElement, Connection, create_engine, delete, insert, inspect, select, update
+from sqlalchemy import URL, Connection, CursorResult, Table, create_engine, delete, insert, inspect, select, update
 from sqlalchemy.exc import DBAPIError
 from typing_extensions import TypedDict
 
@@ -18,7 +19,8 @@ from rocksense.workflows.liability.batches.tables import BATCHES, CURRENT, MAX_R
 from rocksense.workflows.liability.rows import GradedRow
 
 Transaction = Callable[[], AbstractContextManager[Connection]]
-PAGE_ROWS = 2000
+#: A page's values go into one statement, and SQLite takes 32,766 in one.
+PAGE_ROWS = 5000
 
 
 class BatchRow(GradedRow):
@@ -55,6 +57,15 @@ class Batch(TypedDict):
     notes: list[str]
 
 
+class NewResult(NamedTuple):
+    """``content`` is a ``BatchRow`` as JSON, and ``fingerprint`` a hash of what it was made from."""
+
+    key: str
+    fingerprint: str
+    review: bool
+    content: str
+
+
 @dataclass
 class Claim:
     """One run's hold on a batch."""
@@ -67,8 +78,20 @@ class Claim:
         return result_id // MAX_ROWS == self.seq
 
 
-def _among(source_id: str, keys: Sequence[str]) -> ColumnElement[bool]:
-    return CURRENT.c.source_and_key.in_([f"{source_id} {key}" for key in keys])
+def _marks(connection: Connection, count: int) -> str:
+    """For statements that go to the driver itself: SQLAlchemy's work on a page's values outlasts the database's."""
+    return f"({','.join(['?' if connection.dialect.paramstyle == 'qmark' else '%s'] * count)})"
+
+
+def _on_current(connection: Connection, verb: str, source_id: str, keys: Sequence[str]) -> CursorResult[Any]:
+    statement = f"{verb} FROM {CURRENT.name} WHERE source_and_key IN {_marks(connection, len(keys))}"
+    return connection.exec_driver_sql(statement, tuple([f"{source_id} {key}" for key in keys]))
+
+
+def _insert(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+    values = ",".join([_marks(connection, len(table.columns))] * len(rows))
+    statement = f"INSERT INTO {table.name} ({','.join(table.columns.keys())}) VALUES {values}"
+    connection.exec_driver_sql(statement, tuple(chain.from_iterable(rows)))
 
 
 def _windows(batches: Sequence[Any], after: int) -> Iterator[tuple[int, int]]:
@@ -118,33 +141,31 @@ class Ledger:
 
     def known(self, source_id: str, keys: Sequence[str]) -> dict[str, tuple[str, int]]:
         """The fingerprint and the result's id, for each of these keys that has a result."""
+        if not keys:
+            return {}
         with self.read() as connection:
-            found = connection.execute(select(CURRENT).where(_among(source_id, keys))).all()
+            found = _on_current(connection, "SELECT source_and_key, fingerprint, result_id", source_id, keys).all()
         return {name.partition(" ")[2]: (fingerprint, result_id) for name, fingerprint, result_id in found}
 
-    def store(
-        self,
-        claim: Claim,
-        rows: Sequence[BatchRow] = (),
-        fingerprints: Sequence[str] = (),
-        replaced: Sequence[str] = (),
-    ) -> None:
-        """Save the batch as it now stands, with these new results. ``replaced`` are their keys that had one before."""
-        source_id, base = claim.batch["source_id"], claim.seq * MAX_ROWS
-        results = [
-            {"id": base + row["row"], "review": row["review"], "content": orjson.dumps(row).decode()} for row in rows
-        ]
-        current = [
-            {"source_and_key": f"{source_id} {row['key']}", "fingerprint": fingerprint, "result_id": base + row["row"]}
-            for row, fingerprint in zip(rows, fingerprints, strict=True)
-        ]
+    def store(self, claim: Claim, results: Sequence[NewResult] = (), replaced: Sequence[str] = ()) -> None:
+        """Save the batch as it now stands, with its latest results. ``replaced`` are their keys that had one before."""
+        source_id = claim.batch["source_id"]
+        first = claim.seq * MAX_ROWS + claim.batch["counts"]["stored"] - len(results) + 1
+        kept = [(number, each.review, each.content) for number, each in enumerate(results, first)]
+        current = [(f"{source_id} {each.key}", each.fingerprint, number) for number, each in enumerate(results, first)]
         with self.write() as connection:
             self._hold(connection, claim)
             if replaced:
-                connection.execute(delete(CURRENT).where(_among(source_id, replaced)))
-            if rows:
-                connection.execute(insert(RESULTS), results)
-                connection.execute(insert(CURRENT), current)
+                _on_current(connection, "DELETE", source_id, replaced)
+            if results:
+                _insert(connection, RESULTS, kept)
+                _insert(connection, CURRENT, current)
+
+    def deliver_again(self, claim: Claim) -> None:
+        """Count all of the source's results as missing from its results table."""
+        with self.write() as connection:
+            self._hold(connection, claim)
+            connection.execute(update(BATCHES).filter_by(source_id=claim.batch["source_id"]).values(delivered=0))
 
     def undelivered(self, claim: Claim) -> Iterator[list[BatchRow]]:
         """Pages of the source's results, oldest first, that its results table lacks. Asking for more marks one done."""
@@ -182,8 +203,8 @@ class Ledger:
         review: bool | None = None,
         after: int = 0,
         limit: int = PAGE_ROWS,
-    ) -> tuple[list[BatchRow], int | None]:
-        """One batch's results, or the newest result of each of a source's keys; and where the next page starts."""
+    ) -> tuple[list[str], int | None]:
+        """As JSON, one batch's results or the newest of each of a source's keys; and where the next page starts."""
         chosen = BATCHES.c.source_id == source_id if batch_id is None else BATCHES.c.id == batch_id
         batches = select(BATCHES.c.seq, BATCHES.c.stored).where(chosen, BATCHES.c.stored > 0).order_by(BATCHES.c.seq)
         results = select(RESULTS.c.id, RESULTS.c.content).order_by(RESULTS.c.id)
@@ -198,15 +219,19 @@ class Ledger:
                 rows += connection.execute(query).all()
                 if len(rows) > limit:
                     break
-        return [orjson.loads(row.content) for row in rows[:limit]], rows[limit - 1].id if len(rows) > limit else None
+        return [content for _, content in rows[:limit]], rows[limit - 1].id if len(rows) > limit else None
 
-    def pages(self, *, after: int = 0, **chosen: Any) -> Iterator[list[BatchRow]]:
+    def json_pages(self, *, after: int = 0, **chosen: Any) -> Iterator[list[str]]:
         """Every page of ``page``."""
         following: int | None = after
         while following is not None:
             rows, following = self.page(after=following, **chosen)
             if rows:
                 yield rows
+
+    def pages(self, **chosen: Any) -> Iterator[list[BatchRow]]:
+        """The same pages, parsed."""
+        return (list(map(orjson.loads, rows)) for rows in self.json_pages(**chosen))
 
     def forget(self, source_id: str) -> None:
         """Remove a source's batches and results, a batch at a time."""

@@ -10,7 +10,7 @@ from rocksense.formats.exports import format_of
 from rocksense.formats.source import replacing
 from rocksense.science.liability.standard import Standard
 from rocksense.workflows.extraction import LOCAL, Runner
-from rocksense.workflows.liability.batches.export import export_pages, with_rulings
+from rocksense.workflows.liability.batches.export import export_results
 from rocksense.workflows.liability.batches.ledger import Batch, open_state
 from rocksense.workflows.liability.batches.running import run_batch
 from rocksense.workflows.liability.batches.source import MineSource
@@ -37,7 +37,6 @@ def grade_database(
     with TemporaryDirectory() as scratch, open_state(state or Path(scratch, "state.sqlite")) as ledger:
         batch = run_batch(source, ledger, only_changed=only_changed, model=model, standard=standard, runner=runner)
         if export is not None:
-            pages = (with_rulings(rows, rulings) for rows in ledger.pages(source_id=batch["source_id"]))
             with replacing(export) as path, path.open("wb") as file:
-                file.writelines(export_pages(pages, export_format))
+                file.writelines(export_results(ledger, rulings, export_format, source_id=batch["source_id"]))
     return batch

@@ -20,10 +20,11 @@ from rocksense.formats.databases.connection import connect, shown
 from rocksense.formats.databases.reading import Relation, key_text
 from rocksense.science.liability.standard import Standard, weighted_vote
 from rocksense.workflows.extraction import LOCAL, Runner
-from rocksense.workflows.liability.batches.ledger import PAGE_ROWS, Batch, BatchRow, Claim, KeyFault, Ledger
+from rocksense.workflows.liability.batches.ledger import PAGE_ROWS, Batch, Claim, KeyFault, Ledger, NewResult
 from rocksense.workflows.liability.batches.source import Columns, MineSource
 from rocksense.workflows.liability.batches.tables import MAX_ROWS
-from rocksense.workflows.liability.grading import as_rows, grade_samples
+from rocksense.workflows.liability.columns import Choices, Coded, to_lines
+from rocksense.workflows.liability.grading import grade_samples
 from rocksense.workflows.liability.model import AnyModel, LiabilityModel, as_model
 from rocksense.workflows.liability.rulings import MAX_KEY_LENGTH
 from rocksense.workflows.liability.samples import Samples, from_cells
@@ -53,8 +54,12 @@ class _Run:
     only_changed: bool
     #: The repeated keys that earlier pages had.
     met: set[str] = field(default_factory=set)
+    #: The key that ended the page before.
+    last_key: str | None = None
 
-    def grade(self, cells: dict[str, Sequence[Any]], repeated: set[str | None]) -> list[BatchRow]:
+    def grade(
+        self, cells: dict[str, Sequence[Any]], fingerprints: dict[str, str], repeated: set[str | None]
+    ) -> list[NewResult]:
         """A result for every key. A row that cannot be read is graded as if nothing were known of it."""
         batch, keys = self.claim.batch, list(cells)
         samples = from_cells(list(cells.values()), self.columns.options)
@@ -67,14 +72,18 @@ class _Run:
         places = batch["counts"]["stored"] + np.arange(1, len(keys) + 1)
         graded, columns = grade_samples(Samples(places, low, high, {"key": keys}), self.model, self.standard)
         columns["error"] = [faults.get(key) for key in keys]
-        columns |= {"batch_id": [batch["id"]] * len(keys), "model_id": [self.model.file.id] * len(keys)}
+        for name, value in (("batch_id", batch["id"]), ("model_id", self.model.file.id)):
+            columns[name] = Coded(np.zeros_like(places), Choices([value]))
         for name, count in {**graded["counts"], "stored": len(keys), "bad": len(faults)}.items():
             batch["counts"][name] += cast(int, count)
-        room = _MOST_ERRORS - len(batch["errors"])
-        batch["errors"] += [KeyFault(key=key, message=f"Key {key}: {faults[key]}") for key in keys if key in faults][
-            :room
-        ]
-        return cast(list[BatchRow], as_rows(columns))
+        self.report({key: faults[key] for key in keys if key in faults})
+        review = cast(Coded, columns["review"]).codes.astype(bool).tolist()
+        return list(map(NewResult, keys, map(fingerprints.__getitem__, keys), review, to_lines(columns, len(keys))))
+
+    def report(self, faults: dict[str, str]) -> None:
+        errors = self.claim.batch["errors"]
+        errors += [KeyFault(key=key, message=f"Key {key}: {cause}") for key, cause in faults.items()]
+        del errors[_MOST_ERRORS:]
 
     def take(self, page: Sequence[Sequence[Any]], repeated: set[str | None]) -> Counter[str]:
         """Store what this page needs, and count the rows that needed nothing."""
@@ -87,10 +96,14 @@ class _Run:
                 continue
             if key in self.met:
                 continue
-            if key in cells:  # The database tells them apart, perhaps by type, and their texts are the same.
+            if key in cells:  # The database tells them apart, by type or by padding, and their texts are the same.
                 repeated.add(key)
+            elif key == self.last_key:
+                self.report({key: f"More than one row has this {self.columns.names[0]}. Only the first was graded."})
+                continue
             cells[key] = _BLANK if key in repeated else row[1:]
         self.met |= cells.keys() & repeated
+        self.last_key = key_text(page[-1][0])
         fingerprints = {key: _digest(self.salt, key in repeated, *each) for key, each in cells.items()}
         known = self.ledger.known(self.claim.batch["source_id"], list(cells))
         for key, (fingerprint, result_id) in known.items():
@@ -101,7 +114,7 @@ class _Run:
                 passed["unchanged"] += 1
         if cells:
             replaced = [key for key in cells if key in known]
-            self.ledger.store(self.claim, self.grade(cells, repeated), [fingerprints[key] for key in cells], replaced)
+            self.ledger.store(self.claim, self.grade(cells, fingerprints, repeated), replaced)
         return passed
 
     def read(self, relation: Relation, runner: Runner) -> None:
@@ -169,6 +182,8 @@ def run_batch(
     if results := source.results_table:
         with connect(source.writing_url, writable=True) as connection:
             results.prepare(connection)
+            if not results.knows(connection, source_id):  # It is new, or was emptied.
+                ledger.deliver_again(claim)
             for rows in ledger.undelivered(claim):
                 runner.progress(
                     "Writing the results table", min(rows[0]["row"] / max(claim.batch["counts"]["stored"], 1), 1.0)

@@ -13,7 +13,7 @@ from rocksense.formats.databases.reading import Relation
 from rocksense.formats.databases.writing import ResultsTable
 from rocksense.formats.tables import TableOptions, match_headers, read_frame
 from rocksense.science.liability.standard import INDICES
-from rocksense.workflows.liability.samples import CELLS, FOUR_INDICES, cell_frame
+from rocksense.workflows.liability.samples import FOUR_INDICES, cell_frame
 from rocksense.workflows.liability.settings import SourceTable
 
 _SAMPLED_ROWS = 1000
@@ -71,10 +71,8 @@ class MineSource:
         # The blank row stands in where the table is still empty.
         first: list[Any] = [row[1:] for row in relation.head(names, _SAMPLED_ROWS)] or [(None,) * 4]
         mapping = dict(zip(INDICES, names[1:], strict=True))
-        frame = cell_frame(first).rename(mapping)
-        read = read_frame(
-            frame, CELLS, TableOptions(column=mapping, unit=table.unit, decimal=table.decimal), name=table.table
-        )
+        options = TableOptions(column=mapping, unit=table.unit, decimal=table.decimal)
+        read = read_frame(cell_frame(first, table.decimal).rename(mapping), FOUR_INDICES, options, name=table.table)
         units = {key: unit for key, each in read.columns.items() if (unit := each["written_unit"] or each["unit"])}
         return Columns(names, TableOptions(unit=units, decimal=table.decimal), read.notes)
 
