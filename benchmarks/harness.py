@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -32,13 +34,35 @@ def peak_megabytes(command, **options):
     with psutil.Popen([str(part) for part in command], stdout=subprocess.DEVNULL, **options) as process:
         while process.poll() is None:
             try:
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+                peak = max(peak, megabytes([process, *process.children(recursive=True)]))
             except psutil.NoSuchProcess:
                 continue
             time.sleep(0.01)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return peak / 1e6
+    return peak
+
+
+@contextmanager
+def sampling(measure, every_s):
+    """Gives a list that gains what ``measure`` returns, at once and then at each interval."""
+    samples, done = [measure()], threading.Event()
+
+    def sample():
+        while not done.wait(every_s):
+            samples.append(measure())
+
+    thread = threading.Thread(target=sample)
+    thread.start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        thread.join()
+
+
+def megabytes(processes):
+    return sum(each.memory_info().rss for each in processes) / 1e6
 
 
 def report(work, value, unit, *, at_least=None, at_most=None, detail=""):

@@ -1,11 +1,14 @@
 """What the CLI and the servers add to the work itself: start-up, jobs, more workers, and long lists."""
 
+import os
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import psutil
 from sqlalchemy import insert
 
 from benchmarks.failure import write_test
@@ -44,6 +47,36 @@ def job_seconds(client, model, recording, repeats=2):
         times.append(time.perf_counter() - start)
         client.request("DELETE", f"/v1/files/{file_id}")
     return min(times[1:])
+
+
+def confine(suite, cores):
+    """Hold every thread of the suite, its servers included, to these cores."""
+    for process in (each for server in suite.processes.values() for each in server.family()):
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            for thread in process.threads():
+                os.sched_setaffinity(thread.id, cores)
+
+
+def workers(suite, seconds):
+    """Seconds with two workers. On two cores, one worker leaves the store a core of its own, and two do not.
+
+    So the second figure gives each worker one core to share with the rest of the suite, as when machines are added.
+    """
+    cores = sorted(os.sched_getaffinity(0))
+    one = seconds()
+    confine(suite, cores[:1])
+    one_confined = seconds()
+    suite.start_service("features", replica="features-2").wait()
+    confine(suite, cores[:2])
+    two_confined = seconds()
+    confine(suite, cores)
+    two = seconds()
+    for work, slow, quick, target in (
+        ("two one-core feature workers, against one", one, two, 1.7),
+        ("two workers with all else on two cores, against one with all else on one", one_confined, two_confined, None),
+    ):
+        report(f"Suite: {work}", slow / quick, "×", at_least=target, detail=f"{quick:.2f} s against {slow:.2f} s")
+    return two
 
 
 def lists(name, client, database_url):
@@ -93,12 +126,7 @@ def main(folder):
 
     with local.Suite(folder, ROCKSENSE_THREADS="1", ROCKSENSE_WORKERS="1") as suite, suite.client() as client:
         suite.start(["gateway", "ingest", "trainer", "failure", "features"])
-        one = job_seconds(client, model, recording)
-        suite.start_service("features", replica="features-2").wait()
-        two = job_seconds(client, model, recording)
-        against_the_command("Suite", two)
-        detail = f"{two:.2f} s against {one:.2f} s"
-        report("Suite: two one-core feature workers, against one", one / two, "×", at_least=1.7, detail=detail)
+        against_the_command("Suite", workers(suite, partial(job_seconds, client, model, recording)))
         lists("Suite", client, suite.environment("gateway")["ROCKSENSE_DATABASE_URL"])
 
 

@@ -10,13 +10,13 @@ import socket
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import report
+from benchmarks.harness import megabytes, report, sampling
 from deploy import local
 from rocksense import failure, open_recording
 from rocksense.backend.streams.sender import Sender
@@ -36,24 +36,6 @@ def prepare(folder, block_ms):
     channels = tuple(replace(sound.channels[0], name=str(number + 1)) for number in range(CHANNELS))
     blocks = [samples[start : start + length].tobytes() for start in range(0, len(samples) - length + 1, length)]
     return model, replace(layout_of(sound), channels=channels), blocks
-
-
-@contextmanager
-def sampling_memory(processes):
-    sizes, done = [], threading.Event()
-    family = [each for process in processes for each in process.family()]
-
-    def sample():
-        while not done.wait(0.5):
-            sizes.append(sum(each.memory_info().rss for each in family) / 1e6)
-
-    thread = threading.Thread(target=sample)
-    thread.start()
-    try:
-        yield sizes
-    finally:
-        done.set()
-        thread.join()
 
 
 def watch(server, path, heard):
@@ -78,7 +60,8 @@ def measure(name, server, watched, inputs, options):
         gc.freeze()
         processes = [server.processes[each] for each in watched]
         cpu_s = -sum(sum(each.popen.cpu_times()[:2]) for each in processes)
-        with sampling_memory(processes) as sizes:
+        family = [each for process in processes for each in process.family()]
+        with sampling(lambda: megabytes(family), 0.5) as sizes:
             started = time.perf_counter()
             for number in range(round((10 if options.quick else 300) / block_s)):
                 due = started + (number + 1) * block_s

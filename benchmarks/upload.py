@@ -3,39 +3,15 @@
 import os
 import sys
 import tempfile
-import threading
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 from minio import Minio
 
-from benchmarks.harness import report
+from benchmarks.harness import megabytes, report, sampling
 from deploy.local import Suite
 from rocksense.formats.source import LocalFile
-
-
-@contextmanager
-def watching_growth(processes):
-    """Gives a dict that ends up with how many MB each process, children included, grew by at most."""
-
-    def sizes():
-        return {name: sum(each.memory_info().rss for each in family()) / 1e6 for name, family in processes.items()}
-
-    before, growth, done = sizes(), dict.fromkeys(processes, 0.0), threading.Event()
-
-    def watch():
-        while not done.wait(0.2):
-            growth.update({name: max(growth[name], size - before[name]) for name, size in sizes().items()})
-
-    thread = threading.Thread(target=watch)
-    thread.start()
-    try:
-        yield growth
-    finally:
-        done.set()
-        thread.join()
 
 
 def main():
@@ -58,12 +34,12 @@ def main():
         ours, direct, growths = [], [], []
         for _ in range(3):
             os.sync()
-            with watching_growth(watched) as growth:
+            with sampling(lambda: {name: megabytes(family()) for name, family in watched.items()}, 0.2) as sizes:
                 start, source = time.perf_counter(), LocalFile(file)
                 job_id = client.send_parts(source, source.sha256())
                 ours.append(time.perf_counter() - start)
                 file_id = client.result(job_id)["file_id"]
-            growths.append(growth)
+            growths.append({name: max(each[name] for each in sizes) - sizes[0][name] for name in watched})
             client.request("DELETE", f"/v1/files/{file_id}")
             os.sync()
             start = time.perf_counter()
@@ -75,7 +51,7 @@ def main():
         f"Upload of {size / 1e9:g} GB, against a direct put", min(direct) / min(ours), "×", at_least=0.5, detail=detail
     )
     most = {name: max(growth[name] for growth in growths) for name in watched}
-    detail = ", ".join(f"{name} {megabytes:.0f}" for name, megabytes in most.items())
+    detail = ", ".join(f"{name} {growth:.0f}" for name, growth in most.items())
     report("Most that a process grew meanwhile", max(most.values()), "MB", at_most=200, detail=detail)
 
 
