@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from rocksense.errors import InputError
+from rocksense.workflows.liability import grade_rows
 from rocksense.workflows.tables import preview
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -36,6 +37,17 @@ def test_an_unknown_table_is_refused(tmp_path, text, words):
     (path := tmp_path / "table.csv").write_text(text)
     with pytest.raises(InputError, match=words):
         preview(path)
+
+
+def test_a_bound_is_shown_as_it_was_meant(tmp_path):
+    (path := tmp_path / "table.csv").write_text("dt_ms,wet,ke,rc_mpa\n>=500,≤2,≥0,<7\n", encoding="utf-8")
+    assert [*preview(path)["rows"][0]["values"].values()] == ["≥500", "≤2", "≥0", "<7"]
+
+
+def test_a_bound_that_includes_a_limit_leaves_that_level_open():
+    rows = [{"dt_ms": dt_ms, "wet": wet, "ke": 1, "rc_mpa": 3} for dt_ms, wet in ((">500", "<2"), ("≥500", "≤2"))]
+    past, on = (row["levels"] for row in grade_rows(rows)["rows"])
+    assert (past["dt_ms"], past["wet"], on["dt_ms"], on["wet"]) == ("none", "none", None, None)
 
 
 def test_the_command(cli, tmp_path):

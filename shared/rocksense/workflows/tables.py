@@ -12,6 +12,7 @@ from rocksense.formats.source import Source, SourceLike, as_source
 from rocksense.formats.tables.channels import read_channels
 from rocksense.formats.tables.layouts import LAYOUTS, LOAD_LOG, Layout
 from rocksense.formats.tables.locate import likeliest_layout
+from rocksense.formats.tables.numbers import BOUND_SIGNS
 from rocksense.formats.tables.options import LayoutName, TableOptions
 from rocksense.formats.tables.reader import interpret, open_grids
 from rocksense.formats.tables.row_error import RowError
@@ -66,7 +67,7 @@ def _first_cells(table: Table, key: str, count: int) -> list[Any]:
         return table.text(key).head(count).to_list()
     values, bounds = table.numbers[key][:count].tolist(), table.bounds[key][:count]
     return [
-        None if np.isnan(value) else f"{'>' if bound > 0 else '<'}{value:.15g}" if bound else value
+        None if np.isnan(value) else f"{BOUND_SIGNS[bound]}{round(value, 15) + 0:.15g}" if bound else value
         for value, bound in zip(values, bounds, strict=True)
     ]
 

@@ -16,6 +16,13 @@ def read(tmp_path):
     return reading
 
 
+@pytest.fixture(params=["small", "large"])
+def any_size(request, monkeypatch):
+    """Large texts have a parser of their own. This makes one of 200 characters large."""
+    if request.param == "large":
+        monkeypatch.setattr("rocksense.formats.tables.text._HEAD_CHARACTERS", 200)
+
+
 @pytest.fixture
 def workbook(tmp_path):
     """An XLSX file with these sheets of rows. ``edit`` may do more to the workbook."""

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import struct
 import zipfile
 from pathlib import Path
@@ -119,6 +120,41 @@ def test_parquet_that_repeats_a_long_text(tmp_path, kind):
     frame.write_parquet(path := tmp_path / "long.parquet", statistics=False)
     with pytest.raises(LimitError, match="unpacks"):
         read_table(path, INDICES)
+
+
+@pytest.mark.parametrize("honest", [True, False])
+def test_a_parquet_page_is_measured_before_it_is_unpacked(read, monkeypatch, honest):
+    frame = pl.DataFrame({key: [1.0] for key in ROWS[0]} | {"note": ["x" * 2**20]})
+    frame.write_parquet(content := io.BytesIO(), statistics=False)
+    content = content.getvalue()
+    if not honest:  # Each size of 1 MiB in the footer becomes 0, in as many bytes.
+        footer = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+        claims, count = re.subn(rb"\x16[\x80-\xff]{2}\x80\x01", b"\x16\x80\x80\x80\x00", content[footer:])
+        content = content[:footer] + claims
+        assert count
+    monkeypatch.setattr(limits, "_ANY_PACKING_BYTES", 2**19)
+    monkeypatch.delattr(pl, "scan_parquet")
+    with pytest.raises(LimitError, match="unpacks to 1 MiB"):
+        read(content)
+
+
+def test_a_parquet_page_with_a_false_count_does_not_end_the_process(read):
+    pl.DataFrame({key: [1.0, 2.0, None] for key in ROWS[0]}).write_parquet(content := io.BytesIO())
+    with pytest.raises(InputError, match="impossible size"):
+        read(content.getvalue().replace(b"\x2c\x15\x06", b"\x2c\x15\x7f", 1))
+
+
+def test_a_damaged_parquet_file_gives_a_table_or_a_refusal(read):
+    pl.DataFrame({key: [1.0, 2.0] for key in ROWS[0]}).write_parquet(content := io.BytesIO())
+    random, refused = Random(4), 0
+    for _ in range(40):
+        damaged = bytearray(content.getvalue())
+        damaged[random.randrange(4, len(damaged))] = random.choice([0, 127, 255])
+        try:
+            assert len(read(bytes(damaged))) <= 2
+        except InputError:
+            refused += 1
+    assert refused
 
 
 def test_parquet_lists_are_not_read(tmp_path):

@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 
 from rocksense.errors import InputError
 from rocksense.formats.tables import CLIPS, CURVES, INDICES, SPECIMENS, TableOptions, read_table
+from rocksense.formats.tables.layouts import LAYOUTS
 
 INPUTS = Path(__file__).parents[2] / "inputs"
 KEYS = ("dt_ms", "wet", "ke", "rc_mpa")
@@ -167,12 +168,12 @@ def test_a_number_with_two_readings_is_asked_about(read, text, decimal, rc_mpa):
     assert read(text, decimal=decimal).numbers["rc_mpa"].tolist() == [rc_mpa]
 
 
-@pytest.mark.parametrize("repeats", [1, 10_000])
+@pytest.mark.usefixtures("any_size")
 @pytest.mark.parametrize(("row", "cells"), [("c,240,3,1,2.4,10.2", 6), ("c,240,2.4,10.2", 4)])
-def test_a_row_out_of_line_is_an_error(read, row, cells, repeats):
-    table = read(f"{HEADER}{ROWS * repeats}\n{row}\n{ROWS}")
-    message = f"Row {2 * repeats + 3} (sample c): it has {cells} cells, and the header has 5."
-    assert ([each["message"] for each in table.errors], len(table)) == ([message], 2 * repeats + 2)
+def test_a_row_out_of_line_is_an_error(read, row, cells):
+    table = read(f"{HEADER}{ROWS * 10}\n{row}\n{ROWS}")
+    message = f"Row {23} (sample c): it has {cells} cells, and the header has 5."
+    assert ([each["message"] for each in table.errors], len(table)) == ([message], 22)
 
 
 @pytest.mark.parametrize("cell", ["inf", "1e999", "#DIV/0!", "about 5", "5-6", "5 kg", "1,2,3", "TRUE", "5±1"])
@@ -181,10 +182,51 @@ def test_what_is_no_number_is_an_error(read, cell):
     assert ([(each["row"], each["column"]) for each in table.errors], len(table)) == ([(4, "dt_ms")], 2)
 
 
-@pytest.mark.parametrize(("cell", "bound"), [("> 0.5", 1), ("＞0.5", 1), ("≥0.5", 1), ("大于0.5", 1), ("<=0.5", -1)])
+@pytest.mark.parametrize(("cell", "bound"), [("> 0.5", 1), ("＞0.5", 1), ("大于0.5", 1), ("<0.5", -1)])
 def test_bounds_are_converted_too(read, cell, bound):
     table = read(f"dt_s,wet,ke,rc_mpa\n{cell},6.4,7.1,21.5\n")
     assert (table.numbers["dt_ms"][0], table.bounds["dt_ms"][0]) == (500, bound)
+
+
+@pytest.mark.parametrize(
+    ("cell", "bound"), [("≥0.5", 2), (">=0.5", 2), ("大于等于0.5", 2), ("≤0.5", -2), ("<=0.5", -2)]
+)
+def test_a_bound_may_include_its_value(read, cell, bound):
+    table = read(f"dt_s,wet,ke,rc_mpa\n{cell},6.4,7.1,21.5\n")
+    assert (np.nextafter(table.numbers["dt_ms"][0], bound * np.inf), table.bounds["dt_ms"][0]) == (500, bound)
+
+
+@pytest.mark.usefixtures("any_size")
+@pytest.mark.parametrize(
+    ("more", "end", "bad"),
+    [
+        (",remark", ",", "c,240,3,1,2.4,10.2,"),
+        (",remark", "", "c,240,3,1,2.4,10.2"),
+        (",remark,by", ",,", "c,240,3.1,2.4,10,2,,"),
+        ("", ",", "c,240,3,1,2.4,,"),
+        ("", "", "c,1,240.5,3.1,2.4,"),
+    ],
+)
+def test_an_unquoted_comma_shifts_no_cell_into_an_empty_one(read, more, end, bad):
+    table = read(f"{HEADER.strip()}{more}\n" + ROWS.replace("\n", f"{end}\n") * 10 + bad)
+    assert [(each["row"], "cut a number" in each["message"]) for each in table.errors] == [(22, True)]
+    assert indices(table) == CLEAN[:2] * 10
+
+
+def test_unquoted_decimal_commas_in_every_row(read):
+    table = read(f"{HEADER.strip()},remark\na,38,6,7,21,5,\nb,44,5,6,19,5,\n")
+    assert ([each["row"] for each in table.errors], len(table)) == ([2, 3], 0)
+
+
+@pytest.mark.usefixtures("any_size")
+def test_whole_numbers_may_have_a_comma_after_each_row(read):
+    assert indices(read(HEADER + "a,38,6,7,21,\nb,44,5,6,19,\n" * 10)) == [[38, 6, 7, 21], [44, 5, 6, 19]] * 10
+
+
+@pytest.mark.usefixtures("any_size")
+def test_a_stated_decimal_comma_holds(read):
+    table = read("dt_ms;wet;ke;rc_kpa\n" + "38;6;7;21.500\n" * 20, decimal="comma")
+    assert set(table.numbers["rc_mpa"]) == {21.5}
 
 
 def test_words_that_only_look_like_a_summary(read):
@@ -235,15 +277,21 @@ def test_a_windows_path_is_no_footnote(read):
     assert ([each["row"] for each in table.errors], [each["row"] for each in table.left_out]) == ([3], [4])
 
 
+def test_the_manual_lists_every_known_header():
+    listed = (INPUTS.parents[1] / "docs/tables.md").read_text("utf-8").partition("## Known headers")[2]
+    for column in (column for layout in LAYOUTS.values() for column in layout.columns):
+        assert f"| {', '.join(column.names)} | {', '.join(column.fallbacks)}" in listed
+
+
 def test_field_lists(field_data):
     lists = {"pla-tensile/specimens": SPECIMENS, "pencil-break/clips": CLIPS, "uniaxial-tdms/specimens": CURVES}
     assert [len(read_table(field_data / f"{name}.csv", layout)) for name, layout in lists.items()] == [19, 164, 3]
 
 
-@pytest.mark.parametrize("count", [30, 20_000])
-def test_ditto_marks_swallow_no_rows_in_a_file_of_any_size(tmp_path, count):
+@pytest.mark.usefixtures("any_size")
+def test_ditto_marks_swallow_no_rows_in_a_file_of_any_size(tmp_path):
     remarks = {5: '"wet,\nthen dried"', 10: '"', 20: '"'}
-    rows = [f"S-{n},100,3,2,9,{remarks.get(n, 'dry')}" for n in range(count)]
+    rows = [f"S-{n},100,3,2,9,{remarks.get(n, 'dry')}" for n in range(30)]
     (path := tmp_path / "t.csv").write_text("\n".join(["sample,dt_ms,wet,ke,rc_mpa,remark", *rows]))
     with pytest.raises(InputError, match="row 12 opens a quote"):
         read_table(path, INDICES)

@@ -1,4 +1,5 @@
 import csv
+import datetime
 import io
 import json
 
@@ -105,6 +106,15 @@ def test_every_row_of_a_frame_is_a_record():
     options = TableOptions(column={"dt_ms": "T"}, unit={"dt_ms": "s", "rc_mpa": "MPa"})
     table = read_frame(frame.cast({"wet": pl.Float32}), INDICES, options)
     assert (table.rows.tolist(), [table.numbers[key][0] for key in KEYS]) == ([1, 2], [50, 1.3, 2, 7])
+
+
+@pytest.mark.parametrize("cell", [True, datetime.datetime(2026, 3, 1), datetime.timedelta(1)])
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_typed_cell_that_is_no_number(workbook, cell, place):
+    rows = [[38, 1, 7, 21]]
+    rows.insert(place, [38, cell, 7, 21])
+    table = read_table(workbook({"data": [KEYS, *rows]}), INDICES)
+    assert ([each["row"] for each in table.errors], len(table)) == ([place + 2], 1)
 
 
 def test_json_as_python_writes_it(read):

@@ -22,7 +22,7 @@ from rocksense.formats.tables.workbook import chosen_sheets
 from rocksense.science.recording import Floats
 
 Clock = Literal["own", "recording"]
-_RECORDING_SUFFIXES = (".pridb", ".tradb", ".dta", ".wav", ".flac", ".mat", ".npy", ".npz")
+_RECORDING_SUFFIXES = (".pridb", ".tradb", ".dta", ".wav", ".flac", ".mat", ".h5", ".hdf5", ".npy", ".npz")
 # The time column of AEwin's hit list.
 _HIT_LIST = re.compile(rb"SS\.mmmuuun")
 # A TDMS file is a recording if a channel has this many samples for each of the load's, or the load has sound's rate.

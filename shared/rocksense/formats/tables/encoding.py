@@ -15,8 +15,9 @@ _BLOCK = 2**16
 
 def _telling_lines(file: BinaryIO) -> bytes:
     """The first block of whole lines that is not plain ASCII, since only such lines tell encodings apart."""
-    while block := file.read(_BLOCK) + file.readline(MAX_LINE):
+    while block := file.read(_BLOCK):
         if not block.isascii():
+            block += file.readline(MAX_LINE)
             # UTF-16 has two bytes to a line end.
             return block[:-1] if len(block) % 2 and block.endswith(b"\n") else block
     return b""

@@ -16,7 +16,7 @@ NO_VALUE = frozenset(
     ["", "-", "--", "–", "—", "——", "/", "\\", "na", "n/a", "n.a.", "nan", "null", "none", "无", "未测"]
 )
 _PARTS = (
-    r"^(?<bound>[<>]=?|[≤≥⩽⩾]|大于|小于)?\s*"
+    r"^(?<bound>[<>]=?|[≤≥⩽⩾≦≧]|[大小]于(?:等于)?)?\s*"
     r"(?<digits>[+-]?(?:[0-9]{1,3}(?:[ '’][0-9]{3})+(?:[.,][0-9]+)?|[0-9.,]*[0-9][.,]?))"
     r"(?<exponent>[eE][+-]?[0-9]+)?\s*(?<unit>[\pL%‰][\pL/^2]{0,11})?$"
 )
@@ -29,7 +29,10 @@ _CLOCK = (
     r"(?: [0-9]{4})?$"
 )
 TWO_WAYS = "can be read two ways. Give `--decimal` point or comma"
+#: What a bound's code stands for. A plain number has 0.
+BOUND_SIGNS = {1: ">", -1: "<", 2: "≥", -2: "≤"}
 _DAY_S = 86_400
+_FIRST_CELLS = 100
 
 
 @dataclass
@@ -59,7 +62,10 @@ def decimal_mark(columns: Iterable[pl.Series]) -> DecimalMark | None:
         # Three places decide nothing, unless what stands before them cannot be a group of thousands.
         whole = rf"(^|[^\d.,])(0|\d{{4,}}|\d[\d., ]*[{'. ' if mark == ',' else ', '}]\d{{3}})"
         pattern = rf"({mark}(\d{{1,2}}|\d{{4,}})|{whole}{mark}\d{{3}})([^\d.,]|$)"
-        return any(column.str.contains(pattern).any() for column in texts)
+        # The first cells nearly always tell, and the mark alone is far quicker to look for than the pattern.
+        return any(column.head(_FIRST_CELLS).str.contains(pattern).any() for column in texts) or any(
+            column.filter(column.str.contains(mark)).str.contains(pattern).any() for column in texts
+        )
 
     point, comma = seen(r"\."), seen(",")
     return None if point == comma else "point" if point else "comma"
@@ -71,7 +77,7 @@ def parse_numbers(cells: pl.Series, decimal: DecimalMark | None, stated: bool) -
     if cells.dtype != pl.String:
         return Numbers(cells.rechunk().to_numpy(), bounds, {}, {})
     quick = (cells.str.replace(",", ".", literal=True) if decimal == "comma" else cells).cast(pl.Float64, strict=False)
-    odd = quick.is_null() & cells.is_not_null()
+    odd = (quick.is_null() & (cells != "")).fill_null(False)
     if decimal == "comma":
         odd |= cells.str.contains(".", literal=True).fill_null(False)
     values = quick.to_numpy(writable=True)
@@ -103,7 +109,8 @@ def parse_numbers(cells: pl.Series, decimal: DecimalMark | None, stated: bool) -
         .with_columns(
             value=(number + pl.col("exponent").fill_null("")).cast(pl.Float64, strict=False),
             doubtful=doubtful & pl.col("exponent").is_null(),
-            direction=pl.col("bound").str.contains("[>≥⩾大]").cast(pl.Int8) * 2 - 1,
+            direction=(pl.col("bound").str.contains("[>≥⩾≧大]").cast(pl.Int8) * 2 - 1)
+            * (pl.col("bound").str.contains("[=≤≥⩽⩾≦≧]|等于").cast(pl.Int8) + 1),
         )
     )
     at = parts["at"].to_numpy()

@@ -146,4 +146,8 @@ def measure(quantity: Quantity, cells: pl.Series, decimal: DecimalMark | None, d
     if decimal == "comma" and not decimal_given:
         _doubt_thousands(column, cells, numbers)
     _check(column, numbers)
+    if numbers.bounds.any():
+        # Every bound then leaves its own value out: "≥500" is whatever lies above the last float below 500.
+        inclusive = np.abs(numbers.bounds) == 2
+        numbers.values[inclusive] = np.nextafter(numbers.values[inclusive], -np.inf * numbers.bounds[inclusive])
     return Measured(numbers, written, unit, note)

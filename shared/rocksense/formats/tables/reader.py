@@ -110,7 +110,9 @@ def interpret(name: str, grids: Sequence[Grid], layout: Layout, options: TableOp
     grid, matches = location.grid, location.matches
     numeric = {key: match.position for key, match in matches.items() if layout[key].kind != "text"}
     least = max((match.position + 1 for key, match in matches.items() if layout[key].required), default=0)
-    frame = grid.body(Region(location.start, len(location.headers), frozenset(numeric.values()), least))
+    frame = grid.body(
+        Region(location.start, len(location.headers), frozenset(numeric.values()), least, options.decimal == "comma")
+    )
     frame, hinted = tidy(frame, [key for key, kind in frame.schema.items() if kind == pl.String and key != FAULT])
 
     rows = np.arange(location.first_row, location.first_row + len(frame))

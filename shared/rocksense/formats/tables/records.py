@@ -1,11 +1,10 @@
 """Formats that name their own columns: JSON, Parquet, and frames in memory."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, repeat
-from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -16,8 +15,9 @@ from rocksense.errors import InputError
 from rocksense.formats.source import Source
 from rocksense.formats.tables.encoding import as_utf8, encoding_of
 from rocksense.formats.tables.faults import reading
-from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
+from rocksense.formats.tables.grid import Grid, Region, column_of, head_of, transposed
 from rocksense.formats.tables.limits import MAX_CELLS, MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
+from rocksense.formats.tables.parquet_guard import check_parquet
 
 # Enough to hold a row of units and show that data follows.
 _HEAD_RECORDS = 25
@@ -47,6 +47,8 @@ def frame_grid(frame: pl.DataFrame, kind: str) -> Grid:
 
 def parquet_grid(source: Source) -> Grid:
     with reading(source.name, "Parquet file"):
+        with source.path().open("rb") as file:
+            check_parquet(source.name, file, source.size)
         scan = pl.scan_parquet(source.path(), glob=False, hive_partitioning=False)
         kinds = scan.collect_schema()
         cells = cells_allowed(source.size * _PARQUET_CELLS_A_BYTE, MAX_CELLS)
@@ -87,19 +89,27 @@ def _json_columns(source: Source, document: Any) -> Mapping[str, Sequence[Any]]:
         raise InputError(f"{source.name} is no table: it should hold a list of objects, one a row.", code="bad_table")
     if document and len(set(map(len, document))) == 1:
         with suppress(KeyError):
-            return {name: list(map(itemgetter(name), document)) for name in document[0]}
+            return dict(zip(document[0], transposed(document, [*document[0]]), strict=True))
     names = dict.fromkeys(chain.from_iterable(document))
     check_shape(source.name, len(document), len(names), cells_allowed(source.size, MAX_OBJECT_CELLS))
     return {name: list(map(dict.get, document, repeat(name))) for name in names}
 
 
+def _loads(content: bytes) -> Any:
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        # Python's own json writes NaN for an empty cell, and only it reads that back.
+        if b"NaN" not in content:
+            raise
+    return json.loads(content)
+
+
 def json_grid(source: Source, encoding: str | None) -> Grid:
     content = as_utf8(source, encoding := encoding_of(source, encoding))
     by_lines = source.name.lower().endswith((".jsonl", ".ndjson"))
-    # Python's own json writes NaN for an empty cell, and only it reads that back.
-    loads: Callable[[bytes], Any] = json.loads if b"NaN" in content else orjson.loads
     try:
-        document = [loads(line) for line in content.split(b"\n") if line.strip()] if by_lines else loads(content)
+        document = [_loads(line) for line in content.split(b"\n") if line.strip()] if by_lines else _loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source.name} is not valid JSON: {error}.", code="bad_table") from error
     columns = _json_columns(source, document)

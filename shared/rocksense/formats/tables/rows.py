@@ -33,16 +33,20 @@ _NOTE = re.compile(r"[#*※`%]|(notes?|remarks?|source|comments?|end)\b|注|备�
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]{3,7}$")
 _LABELS = ("sample", "specimen", "seam")
 _MOST_HEADER_CHECKS = 2_000
+_SAMPLE_CELLS = 1_000
 
 
 def tidy(frame: pl.DataFrame, textual: Sequence[str]) -> tuple[pl.DataFrame, set[str]]:
     """Trim the text columns, and name those that may hold a summary's label."""
     if not textual:
         return frame, set()
-    whole = pl.col(textual).str.join("\x1f")
-    ends = pl.col(textual).drop_nulls().gather([0, -1], null_on_oob=True).str.contains(r"^\s|\s$").any()
-    hints = frame.select(
-        (whole.str.contains(_PADDING_HINT) | ends).name.prefix("padded "), whole.str.contains(_SUMMARY_HINT)
+    # Seams, operators and labels repeat, and dropping the repeats is quicker than searching them.
+    few = {name for name in textual if frame[name].head(_SAMPLE_CELLS).n_unique() < _SAMPLE_CELLS // 10}
+    cells = (pl.col(name).unique() if name in few else pl.col(name) for name in textual)
+    whole = frame.select(each.str.join("\x1f") for each in cells)
+    ends = (pl.all().str.head(1) + pl.all().str.tail(1)).str.contains(r"\s")
+    hints = whole.select(
+        (pl.all().str.contains(_PADDING_HINT) | ends).name.prefix("padded "), pl.all().str.contains(_SUMMARY_HINT)
     )
     padded = [name for name in textual if hints[f"padded {name}"].item()]
     return frame.with_columns(pl.col(padded).str.strip_chars()), {name for name in textual if hints[name].item()}
@@ -74,7 +78,7 @@ def _summaries(frame: pl.DataFrame, location: Location, layout: Layout, hinted: 
 
 def _holds_number(frame: pl.DataFrame, numeric: Sequence[str]) -> pl.Expr:
     tests = [
-        pl.col(place).str.contains(r"^(?:\W|大于|小于)*\d")
+        pl.col(place).str.contains(r"^(?:\W|大于|小于|等于)*\d")
         if frame.schema[place] == pl.String
         else pl.col(place).is_not_nan()
         for place in numeric

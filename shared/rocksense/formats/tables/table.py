@@ -47,6 +47,7 @@ class Table:
 
     ``numbers`` and ``bounds`` have each number column of the layout, by key. A value is in the layout's unit, and NaN
     where the cell is empty or the column absent. A bound is 1 for ">500", −1 for "<2" and 0 for a plain number.
+    "≥500" and "≤2" are 2 and −2, and their values lie one float further out, so that no bound includes its value.
     ``texts`` has every other column, known or not, under the file's own header and as the text that it was.
     """
 

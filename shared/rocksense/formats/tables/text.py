@@ -14,16 +14,17 @@ import polars as pl
 
 from rocksense.errors import InputError, LimitError
 from rocksense.formats.source import Source
+from rocksense.formats.tables.alignment import OUT_OF_LINE, fault_of, usual_length
 from rocksense.formats.tables.encoding import as_utf8, encoding_of, not_text
 from rocksense.formats.tables.grid import FAULT, HEAD_ROWS, Grid, Region
 from rocksense.formats.tables.limits import MAX_CELLS, MAX_LINE, MAX_ROWS, cells_allowed, check_shape
 
 SPACES = " "
 _SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
-_OUT_OF_LINE = "it has {} cells, and the header has {}"
 _BLOCK = 2**16
 _HEAD_CHARACTERS = 2**18
 _BATCH_CELLS = 2**18
+_SAMPLE_ROWS = 50
 # polars would unpack these without limit.
 _COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")
 
@@ -56,14 +57,16 @@ class _Text:
     #: The first lines, which are all of them in a small file.
     opening: list[str]
     small: bool
+    head: list[list[str]]
 
     def body(self, region: Region) -> pl.DataFrame:
         cells = cells_allowed(self.source.size, MAX_CELLS)
         check_shape(self.source.name, 0, region.width)
         most = min(MAX_ROWS, cells // region.width)
-        frame = None if self.small else self._regular(region, most + 1)
+        usual = usual_length(self.head[region.start :][:_SAMPLE_ROWS], region) if self.separator == "," else None
+        frame = None if self.small else self._regular(region, most + 1, usual or region.width)
         if frame is None:
-            frame = self._careful(region, most + 1)
+            frame = self._careful(region, most + 1, usual)
         check_shape(self.source.name, len(frame), region.width, cells)
         return frame
 
@@ -73,9 +76,9 @@ class _Text:
         content = as_utf8(self.source, self.encoding)
         return lambda: io.BytesIO(content)
 
-    def _regular(self, region: Region, most: int) -> pl.DataFrame | None:
-        """polars' reading of a file whose rows all have the header's cells; None for any other."""
-        if self.separator == SPACES or not self.separator.isascii():
+    def _regular(self, region: Region, most: int, length: int) -> pl.DataFrame | None:
+        """polars' reading of a file whose rows have ``length`` cells, any past the header empty; None for any other."""
+        if self.separator == SPACES or not self.separator.isascii() or not region.width <= length <= region.width + 1:
             return None
         records = csv.reader(self.opening, delimiter=self.separator, skipinitialspace=True)
         list(islice(records, region.start))
@@ -83,33 +86,40 @@ class _Text:
         if any(line.endswith("\r") for line in skipped) or self.opening[0].encode().startswith(_COMPRESSED):
             return None
         opener = self._opener()
-        for numeric in (region.numeric, frozenset()):
+        for numeric in [frozenset[int]()] if region.decimal_comma else [region.numeric, frozenset()]:
             with suppress(pl.exceptions.PolarsError), opener() as file:
                 frame = pl.read_csv(
                     file,
                     has_header=False,
                     separator=self.separator,
                     skip_lines=len(skipped),
-                    schema={str(at): pl.Float64 if at in numeric else pl.String for at in range(region.width)},
+                    schema={str(at): pl.Float64 if at in numeric else pl.String for at in range(length)},
                     n_rows=most,
                 )
                 break
         else:
             return None
+        if length > region.width and frame.drop_in_place(str(region.width)).count():
+            return None
+        with opener() as file:
+            file.seek(-1, io.SEEK_END)
+            ends_in_comma = file.read() == b","
         texts = [name for name, kind in frame.schema.items() if kind == pl.String]
         if texts and _has_quote(opener):
             broken = frame.select(pl.arg_where(pl.any_horizontal(pl.col(texts).str.contains("\n", literal=True))))
             for at, row in zip(broken.to_series(), frame[broken.to_series(), texts].iter_rows(), strict=True):
                 self._check_quotes(filter(None, row), region.start + at + 1, region)
-        if not region.least or not frame[str(region.least - 1)].has_nulls():
+        if not ends_in_comma and not (region.least and frame[str(region.least - 1)].has_nulls()):
             return frame
-        # polars pads a short row in silence. Only its line tells it from one with empty cells.
+        # polars pads a short row in silence, and drops a file's last comma. Only the lines show either.
         with opener() as file:
             lines = pl.read_lines(file, n_rows=len(skipped) + most).to_series().slice(len(skipped))
         if len(lines) != len(frame):
             return None
         counts = lines.str.replace_all('"[^"]*"', "").str.count_matches(self.separator, literal=True) + 1
-        fault = pl.format(_OUT_OF_LINE, counts, pl.lit(region.width))
+        if counts[-1] > length:
+            return None
+        fault = pl.format(OUT_OF_LINE, counts, pl.lit(region.width))
         return frame.with_columns(pl.when(counts < region.least).then(fault).alias(FAULT))
 
     def _lines(self) -> Iterator[str]:
@@ -119,12 +129,12 @@ class _Text:
                     raise LimitError(f"{self.source.name} has a line of over {MAX_LINE:,} characters.")
                 yield line
 
-    def _careful(self, region: Region, most: int) -> pl.DataFrame:
+    def _careful(self, region: Region, most: int, usual: int | None) -> pl.DataFrame:
         """Python's reading, which forgives stray quotes and shows each row's length."""
         lines = self.opening if self.small else self._lines()
         records = islice(split_lines(lines, self.separator), region.start, region.start + most)
         schema = dict.fromkeys([*map(str, range(region.width)), FAULT], pl.String)
-        fitted = (self._fit(row, number, region) for number, row in enumerate(records, region.start + 1))
+        fitted = (self._fit(row, number, region, usual) for number, row in enumerate(records, region.start + 1))
         batches = [pl.DataFrame(schema=schema)]
         try:
             while batch := list(islice(fitted, _BATCH_CELLS // region.width)):
@@ -147,16 +157,14 @@ class _Text:
                 f"{self.source.name}: row {number} opens a quote that swallows the rows after it.", code="bad_table"
             )
 
-    def _fit(self, row: list[str], number: int, region: Region) -> list[str | None]:
+    def _fit(self, row: list[str], number: int, region: Region, usual: int | None) -> list[str | None]:
         """A row of the header's width, and then its fault."""
         if "\n" in (joined := "".join(row)) or "\r" in joined:
             self._check_quotes(row, number, region)
-        if len(row) == region.width:
+        if len(row) == region.width <= (usual or region.width):
             return [*row, None]
         # Between spaces an empty cell leaves no trace, so any short row has lost its alignment.
-        short = len(row) < (region.width if self.separator == SPACES else region.least)
-        wrong = short or "".join(row[region.width :]).strip()
-        fault = _OUT_OF_LINE.format(len(row), region.width) if wrong else None
+        fault = fault_of(row, region, least=region.width if self.separator == SPACES else region.least, usual=usual)
         return [*row[: region.width], *[None] * (region.width - len(row)), fault]
 
 
@@ -177,6 +185,6 @@ def text_grids(source: Source, encoding: str | None = None) -> list[Grid]:
             head: list[list[str]] = []
             with suppress(csv.Error):
                 head.extend([cell.strip() for cell in row] for row in islice(split_lines(lines, separator), HEAD_ROWS))
-            body = _Text(source, encoding, separator, lines, len(opening) < _HEAD_CHARACTERS).body
+            body = _Text(source, encoding, separator, lines, len(opening) < _HEAD_CHARACTERS, head).body
             grids.append(Grid(format="text", head=head, body=body, encoding=encoding, separator=separator))
     return grids

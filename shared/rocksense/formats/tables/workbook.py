@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from operator import itemgetter, length_hint
+from operator import length_hint
 from typing import Any
 
 import polars as pl
@@ -12,7 +12,7 @@ import polars as pl
 from rocksense.errors import InputError
 from rocksense.formats.source import Source
 from rocksense.formats.tables.faults import reading
-from rocksense.formats.tables.grid import Grid, Region, column_of, head_of
+from rocksense.formats.tables.grid import Grid, Region, column_of, head_of, transposed
 from rocksense.formats.tables.headers import find_header
 from rocksense.formats.tables.limits import MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
 
@@ -44,10 +44,8 @@ def _fill_down(rows: Rows, merges: Sequence[Merge]) -> None:
 
 
 def _body(rows: Rows, region: Region) -> pl.DataFrame:
-    below = rows[region.start :]
-    return pl.DataFrame(
-        {str(at): column_of(list(map(itemgetter(at), below)), at in region.numeric) for at in range(region.width)}
-    )
+    columns = transposed(rows[region.start :], range(region.width))
+    return pl.DataFrame({str(at): column_of(cells, at in region.numeric) for at, cells in enumerate(columns)})
 
 
 def _grid(name: str, kind: str, sheet: str, rows: Rows, merges: Sequence[Merge]) -> Grid:

@@ -10,11 +10,16 @@ from typing import BinaryIO
 from xml.parsers import expat
 
 from rocksense.errors import InputError, LimitError
-from rocksense.formats.tables.limits import MAX_BYTES, MAX_OBJECT_CELLS, cells_allowed, check_bytes, check_shape
+from rocksense.formats.tables.limits import (
+    MAX_BYTES,
+    MAX_OBJECT_CELLS,
+    cells_allowed,
+    check_bytes,
+    check_shape,
+    check_unpacked,
+)
 
 _MOST_PARTS = 10_000
-# Real sheets pack to about a tenth of their size.
-_MOST_PACKING, _ANY_PACKING_BYTES = 200, 2**25
 _BYTES_A_CELL = 8
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})([1-9]\d{0,6})"')
 _REFERENCE = re.compile(r"([A-Za-z]{1,7})(\d{1,10})", re.ASCII)
@@ -95,10 +100,9 @@ def check_workbook(name: str, file: BinaryIO) -> None:
         ):
             raise InputError(f"{name} is an archive but no XLSX workbook. Save it as XLSX or CSV.", code="not_a_table")
         size = sum(part.file_size for part in parts)
-        check_bytes(name, size, "unpacks to")
-        packed = sum(part.compress_size for part in parts)
-        if size > max(_ANY_PACKING_BYTES, _MOST_PACKING * packed) or len(parts) > _MOST_PARTS:
-            raise LimitError(f"{name} unpacks to {size / 2**20:,.0f} MiB in {len(parts):,} parts: no real workbook's.")
+        check_unpacked(name, size, sum(part.compress_size for part in parts))
+        if len(parts) > _MOST_PARTS:
+            raise LimitError(f"{name} has {len(parts):,} parts, and a workbook may have {_MOST_PARTS:,}.")
         shared: list[int] = []
         cells = cells_allowed(size // _BYTES_A_CELL, MAX_OBJECT_CELLS)
         for lowered, part in sorted(zip(names, parts, strict=True), key=lambda pair: "sharedstrings" not in pair[0]):
