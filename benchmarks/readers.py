@@ -44,6 +44,14 @@ def write_csv(path, samples):
     pl.DataFrame({"Time (s)": np.arange(len(samples)) / 1e6, "AE (V)": samples[:, 0] / 1e4}).write_csv(path)
 
 
+def write_spaced(path, samples):
+    with path.open("wb") as file:
+        file.write(b"# Sample rate: 1 MHz\n# AE1 AE2\n")
+        file.flush()
+        volts = pl.DataFrame({"AE1": samples[:, 0] / 1e4, "AE2": samples[::-1, 0] / 1e4})
+        volts.write_csv(file, separator=" ", include_header=False)
+
+
 def write_tradb(path, samples):
     waveforms = samples[: len(samples) // HIT_SAMPLES * HIT_SAMPLES].reshape(-1, HIT_SAMPLES)
     makers.tradb(path, [(index, 1, index + 1, each) for index, each in enumerate(waveforms)], compression=True)
@@ -110,7 +118,7 @@ FORMATS = {
     "TDMS, one chunk": ("b.tdms", partial(makers.tdms, block=10**9), TdmsFile.read, 100, True),
     "MATLAB 7.3": ("a.mat", partial(makers.mat73, compression="gzip", compression_opts=1), bare_hdf5, 40, True),
     "MATLAB 7": ("b.mat", partial(makers.mat, do_compression=True), scipy.io.loadmat, 20, False),
-    "MATLAB 6": ("c.mat", makers.mat, scipy.io.loadmat, 100, False),
+    "MATLAB 6": ("c.mat", makers.mat, scipy.io.loadmat, 100, True),
     "NumPy": ("a.npy", makers.npy, np.load, 100, True),
     "NumPy, .npz": ("a.npz", makers.npz, lambda path: np.load(path)["ae"], 100, True),
     "NumPy, compressed": (
@@ -122,7 +130,7 @@ FORMATS = {
     ),
     "Raw": ("a.bin", makers.raw, partial(np.fromfile, dtype=np.int16), 100, True),
     "CSV": ("a.csv", write_csv, pl.read_csv, 10, False),
-    "Text with spaces": ("a.txt", partial(makers.text, delimiter=" "), np.loadtxt, 3, False),
+    "Text with spaces": ("a.txt", write_spaced, np.loadtxt, 3, False),
     "Vallen .tradb": ("a.tradb", write_tradb, bare_tradb, 10, False),
     "Vallen .pridb": ("a.pridb", write_pridb, bare_pridb, 0.1, False),
     "Mistras": ("a.DTA", write_dta, read_bin, 20, False),

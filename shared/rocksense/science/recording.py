@@ -1,5 +1,6 @@
 """What a recording is, whichever file it came from: continuous, triggered, or a table of hits alone."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -126,7 +127,8 @@ class ContinuousRecording(_Header):
 
     def locate(self, time_s: float) -> Segment | None:
         """From the sample nearest ``time_s`` to the next gap or the end; None where nothing was recorded."""
-        for segment in self.segments:
+        after = bisect_right(self.segments, time_s, key=lambda segment: segment.start_s)
+        for segment in self.segments[max(0, after - 1) : after + 1]:
             offset = to_samples(time_s - segment.start_s, self.sample_rate_hz)
             if 0 <= offset < segment.stop - segment.start:
                 return Segment(segment.start + offset, segment.stop, segment.start_s + offset / self.sample_rate_hz)

@@ -1,5 +1,9 @@
 """TDMS, MATLAB and NumPy: files of named arrays."""
 
+import struct
+import zlib
+
+import h5py
 import numpy as np
 import pytest
 import scipy.io
@@ -64,6 +68,51 @@ def test_a_matlab_workspace(tmp_path, compressed):
     assert recording.parametrics["test/Load"].unit == "kN"
     assert "1 variables" in recording.notes[0] and "taps" in recording.notes[1]
     assert opened(path, channel=("taps",)).samples == 8
+
+
+def test_matlab_doubles_that_are_stored_as_short_integers_stay_doubles(tmp_path):
+    content = (path := makers.mat(tmp_path / "a.mat", SOUND)).read_bytes()
+    path.write_bytes(content.replace(struct.pack("<III", 6, 8, 10), struct.pack("<III", 6, 8, 6), 1))
+    np.testing.assert_array_equal(opened(path).values(0, 300)[:, 0], SOUND)
+
+
+def test_masks_and_the_insides_of_matlab_objects_are_no_sound(tmp_path):
+    scipy.io.savemat(path := tmp_path / "a.mat", {"ae": SOUND, "Fs": 1e6, "loud": SOUND > 0, "zz": np.ones(900, "u1")})
+    path.write_bytes(path.read_bytes().replace(b"\x01\x00\x02\x00zz\x00\x00", struct.pack("<II", 1, 0)))
+    np.testing.assert_array_equal(everything(opened(path)), SOUND[:, None])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"shuffle": True, "fletcher32": True, "dtype": ">i4"}, {"compression": "lzf", "shuffle": True}]
+)
+def test_hdf5_chunks_are_read_as_the_library_reads_them(tmp_path, options):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        settings = {"dtype": "i2", "compression": "gzip", "fillvalue": 7} | options
+        array = file.create_dataset("ae", (3, 300), chunks=(2, 70), **settings)
+        array[:, 140:] = noise(160, 3).T
+        expected = array[:].T
+    recording = opened(path, sample_rate_hz=1e6)
+    for start, stop in ((0, 300), (69, 141), (141, 150), (150, 299), (9, 9)):
+        np.testing.assert_array_equal(recording.read(start, stop), expected[start:stop])
+
+
+def test_a_large_hdf5_chunk_is_unpacked_once(tmp_path, monkeypatch):
+    recording = opened(makers.mat73(tmp_path / "a.mat", SOUND[:, None], compression="gzip", chunks=(1, 300)))
+    recording.read(0, 10)
+    monkeypatch.delattr(zlib, "decompressobj")
+    blocks = [recording.read(start, start + 10) for start in range(10, 300, 10)]
+    np.testing.assert_array_equal(np.concatenate(blocks)[:, 0], SOUND[10:])
+
+
+def test_a_gain_or_unit_holds_only_for_the_channel_that_states_it(tmp_path):
+    stated = {"a": {"gain_db": 40, "units": "V"}, "b": {"gain_db": 20, "units": "mV"}, "c": {}}
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        for name, properties in stated.items():
+            file.create_dataset(name, data=SOUND / 1.0).attrs.update(properties | {"fs": 1000})
+    tdms_of(tmp_path / "a.tdms", [[tdms_channel(name, SOUND / 1.0, 1000, **each) for name, each in stated.items()]])
+    for name in ("a.h5", "a.tdms"):
+        found = [(each.unit, each.scale) for each in opened(tmp_path / name).channels]
+        assert found == [("V", pytest.approx(1e-2)), ("V", pytest.approx(1e-4)), ("unknown", 1)]
 
 
 def test_a_time_vector_gives_the_rate_and_is_no_channel(tmp_path):

@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 import pytest
 
+from rocksense import InputError
 from tests.formats.recordings import makers
 from tests.formats.recordings.makers import everything, noise, opened, refusal
 
@@ -80,6 +81,19 @@ def test_claims_and_bombs_are_refused_before_memory_is_spent(tmp_path, name):
     assert peak < 2e6
 
 
+def test_an_hdf5_chunk_is_not_unpacked_past_its_size(tmp_path):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        array = file.create_dataset("ae", (100,), "i2", chunks=(100,), compression="gzip")
+        array.id.write_direct_chunk((0,), zlib.compress(bytes(20_000_000)))
+    recording = opened(path, sample_rate_hz=1e6)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="does not unpack to its size"):
+        everything(recording)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2e6
+
+
 class Trap:
     def __init__(self, path):
         self.path = path
@@ -97,7 +111,7 @@ def test_nothing_is_unpickled(tmp_path):
     assert codes == ["unsafe_file", "unsafe_file", "not_a_recording"] and not mark.exists()
 
 
-@pytest.mark.parametrize("way", ["link", "storage", "virtual", "plug-in"])
+@pytest.mark.parametrize("way", ["link", "storage", "virtual", "plug-in", "packed twice"])
 def test_hdf5_leads_to_no_other_file(tmp_path, way):
     other = str(makers.mat73(tmp_path / "other.mat", noise(10)))
     with h5py.File(path := makers.mat73(tmp_path / "a.mat", noise(5)), "r+") as file:
@@ -109,6 +123,9 @@ def test_hdf5_leads_to_no_other_file(tmp_path, way):
             layout = h5py.VirtualLayout((1, 10), "i2")
             layout[:] = h5py.VirtualSource(other, "ae", (1, 10))
             file.create_virtual_dataset("x", layout)
+        elif way == "packed twice":
+            (settings := h5py.h5p.create(h5py.h5p.DATASET_CREATE)).set_deflate(1)
+            file.create_dataset("x", (10,), "i2", compression="gzip", dcpl=settings)
         else:
             file.create_dataset("x", (10,), "i2", compression=32001, allow_unknown_filter=True)
     assert refusal(path).code == "unsafe_file"
@@ -137,7 +154,8 @@ def test_files_beside_an_upload_are_not_read(tmp_path):
     for name in ("a.tdms_index", "a.pridb", "a.tradb-journal", "a.tradb-wal"):
         (tmp_path / name).write_bytes(b"not for this reader" * 100)
     np.testing.assert_array_equal(everything(opened(tdms)), samples)
-    assert len(next(opened(tradb).waveforms(0, 1))) == 250
+    recording = opened(tradb)
+    assert len(next(recording.waveforms(0, 1))) == 250 and "a.tradb-wal may hold later hits" in recording.notes[0]
     assert (tmp_path / "a.tradb-journal").stat().st_size == 1900
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rocksense import InputError, RecordingOptions, open_recording
 from rocksense.formats.recordings.stream_file import Layout, header, pack_hit
 from rocksense.science.recording import Channel, Segment
+from rocksense.workflows.recordings import inspect
 
 SAMPLES = np.arange(200, dtype=np.int16).reshape(100, 2)
 CHANNELS = (Channel("top", "full scale", 0.5, 9.0), Channel("底", "full scale", 0.25))
@@ -41,6 +42,11 @@ def test_hits_take_a_channel_and_a_gain(opened):
     assert (read.time_s.tolist(), read.channel.tolist(), read.pretrigger.tolist()) == ([0.5, 1.5], [0, 0], [1, 3])
     assert read.channels[0].unit == "V"
     assert list(read.waveforms(0, 2))[1] == pytest.approx(SAMPLES[:13, 0] * 0.025)
+
+
+def test_the_peak_of_hits_is_scaled_once(tmp_path):
+    (path := tmp_path / "a.rsstream").write_bytes(TRIGGERED)
+    assert [each["peak"] for each in inspect(path)["channel_details"]] == [22 * 0.5, 24 * 0.25]
 
 
 def test_a_file_cut_short_gives_what_it_has_and_says_so(opened):

@@ -1,9 +1,8 @@
 """NumPy's .npy and .npz. Arrays are read in place unless they are compressed, and nothing is ever unpickled."""
 
-import math
 import struct
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import IO, Any
 
@@ -15,45 +14,12 @@ from rocksense.formats.recordings import labels, traces
 from rocksense.formats.recordings.faults import cut_short, damaged, parsing, unsafe
 from rocksense.formats.recordings.limits import MAX_ARRAYS, MAX_FILE_BYTES, MAX_UNPACKED_BYTES, at_most, check_packing
 from rocksense.formats.recordings.options import RecordingOptions
-from rocksense.formats.recordings.samples import read_array
+from rocksense.formats.recordings.stored_array import StoredArray
 from rocksense.formats.source import Source
 from rocksense.science.recording import ContinuousRecording
 
 
-@dataclass(frozen=True)
-class _Array:
-    """An array's place in a file. ``shape`` is in the order of storage, without the sides of length 1."""
-
-    source: Source
-    offset: int
-    shape: tuple[int, ...]
-    stored: np.dtype[Any]
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape) * self.stored.itemsize
-
-    def part(self, axis: int, start: int, stop: int) -> NDArray[Any]:
-        width, item = math.prod(self.shape[1:]), self.stored.itemsize
-        if axis == 0:
-            return read_array(self.source, self.offset + start * width * item, (stop - start, width), self.stored)
-        offsets = range(self.offset + start * item, self.offset + self.size, width * item)[: self.shape[0]]
-        rows = [read_array(self.source, offset, (stop - start,), self.stored) for offset in offsets]
-        return np.stack(rows, axis=1).T if rows else np.empty((self.shape[0], 0), self.stored)
-
-    def traces(self, label: str) -> list[traces.Trace]:
-        if not self.stored.names or len(self.shape) != 1:
-            return traces.of_array(label, self.shape, self.stored, self.part, self.source.name)
-        return [
-            trace
-            for field in self.stored.names
-            for trace in traces.of_array(
-                field, self.shape, self.stored[field], lambda *span, key=field: self.part(*span)[key], self.source.name
-            )
-        ]
-
-
-def _header(file: IO[bytes], source: Source) -> _Array:
+def _header(file: IO[bytes], source: Source) -> StoredArray:
     major, _ = np.lib.format.read_magic(file)
     read_header = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
     shape, by_columns, stored = read_header(file)
@@ -62,7 +28,7 @@ def _header(file: IO[bytes], source: Source) -> _Array:
     if min(shape, default=0) < 0:
         raise damaged(source.name, f"it gives an array the shape {shape}")
     sides = tuple(side for side in (shape[::-1] if by_columns else shape) if side != 1)
-    array = _Array(source, file.tell(), sides, stored)
+    array = StoredArray(source, file.tell(), sides, stored)
     at_most(MAX_FILE_BYTES, array.size, "bytes of samples", source.name)
     return array
 
@@ -83,7 +49,7 @@ def _read_npy(source: Source, options: RecordingOptions) -> ContinuousRecording:
     return replace(recording, lost_s=lost / recording.sample_rate_hz)
 
 
-def _unpacker(source: Source, member: zipfile.ZipInfo, array: _Array) -> list[traces.Trace]:
+def _unpacker(source: Source, member: zipfile.ZipInfo, array: StoredArray) -> list[traces.Trace]:
     """Traces of a compressed member, which is unpacked once, when its samples are first asked for."""
 
     @cache

@@ -143,7 +143,7 @@ def _index_hits(
     return TriggeredRecording(
         name=name,
         format="stream",
-        channels=channels,
+        channels=tuple(replace(channel, scale=1.0) for channel in channels),  # Waveforms come already scaled.
         simulated=layout.simulated,
         sample_rate_hz=layout.sample_rate_hz,
         time_s=times_s,

@@ -92,6 +92,11 @@ def _timed(trace: traces.Trace, course: Course, step_unit: str, file: str) -> tr
     return replace(trace, rate_hz=rate_hz, segments=segments, origin_s=stamps[0] or None)
 
 
+def _facts(*owners: Any) -> labels.Facts:
+    pairs = (pair for owner in owners for pair in owner.properties.items())
+    return labels.read_facts(pair for pair in pairs if isinstance(pair[1], int | float | str))
+
+
 class Opened(NamedTuple):
     """``content`` gives samples only inside ``stream.opened()``. A file that is ``cut`` ends within a segment."""
 
@@ -119,7 +124,7 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
         channels = [each for group in content.groups() for each in group.channels() if len(each)]
         channels = [each for each in channels if each.dtype.kind in "iuf"]
         owners = [content, *content.groups()]
-        pairs = [pair for owner in [*owners, *channels] for pair in owner.properties.items()]
+        of_groups = {group.name: _facts(group) for group in content.groups()}
         several_groups = len({channel.group_name for channel in channels}) > 1
     lengths = [len(channel) for channel in channels]
     if cut:  # Channels written side by side stop at different samples of the last chunk.
@@ -139,7 +144,12 @@ def read(source: Source, options: RecordingOptions) -> ContinuousRecording:
         unit = str(unit) if unit else labels.split_unit(channel.name)[1]
         label = labels.split_unit(label)[0] if unit == labels.split_unit(label)[1] else label
         step_unit = str(channel.properties.get("wf_xunit_string") or "s")
-        found.append(_timed(traces.Trace(label, samples, channel.dtype, reader, unit=unit), course, step_unit, name))
-    facts = labels.read_facts(pair for pair in pairs if isinstance(pair[1], int | float | str))
+        # A gain or a unit holds only for the channel, or the group, that states it.
+        stated = [_facts(channel), of_groups[channel.group_name]]
+        gain_db = next((each.gain_db for each in stated if each.gain_db is not None), None)
+        unit = unit or stated[0].unit or stated[1].unit
+        trace = traces.Trace(label, samples, channel.dtype, reader, unit=unit, gain_db=gain_db)
+        found.append(_timed(trace, course, step_unit, name))
+    facts = replace(_facts(content), rates_hz=_facts(*owners, *channels).rates_hz)
     notes = [cut_short(name, f"{max(lengths, default=0):,} samples a channel", "whatever followed")] if cut else []
     return traces.assemble(found, facts, options, name=name, format="tdms", notes=notes)

@@ -108,7 +108,7 @@ def survey(source: Source) -> tuple[dict[bytes, Course], int]:
     courses: dict[bytes, Course] = defaultdict(Course)
     known: dict[bytes, _Index] = {}
     listed: dict[bytes, _Index | None] = {}
-    parse, position, size = lru_cache(8)(_objects), 0, source.size
+    parse, position, blocks, size = lru_cache(8)(_objects), 0, 0, source.size
     with source.open() as file:
         for count in range(_MOST_SEGMENTS + 2):
             at_most(_MOST_SEGMENTS, count, "segments", source.name)
@@ -136,8 +136,12 @@ def survey(source: Source) -> tuple[dict[bytes, Course], int]:
             stride = (max if daqmx else sum)([0, *(index.size for _, index in shares)])
             at_most(MAX_FILE_BYTES, stride, "bytes in one chunk", source.name)
             chunks = -(-(end - offset) // stride) if stride else 0
+            # A list of channels stays in force through segments that hold nothing, and each costs its length.
+            at_most(max(_MOST_SEGMENTS, size), blocks := blocks + len(listed), "blocks of channels", source.name)
+            # npTDMS has its own way to share out a short chunk that further segments follow.
+            ragged = chunks and (end - offset) % stride and length <= size - position - _LEAD_IN
             for course, index in shares if chunks else ():
-                if daqmx or contents & (_INTERLEAVED | _BIG_ENDIAN):
+                if daqmx or ragged or contents & (_INTERLEAVED | _BIG_ENDIAN):
                     course.places = None
                 elif course.places is not None:
                     course.places.append((course.samples, offset, index.values, stride))

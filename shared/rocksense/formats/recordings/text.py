@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -174,7 +175,7 @@ def _quickly(block: bytes, shape: _Shape) -> pl.DataFrame | None:
     return None
 
 
-def _table(source: Source, shape: _Shape) -> tuple[list[Floats], list[str]]:
+def _table(source: Source, shape: _Shape) -> tuple[pl.DataFrame, list[str]]:
     parts, strays, line_number, size = [], list[tuple[int, str]](), shape.start, 0
     for block in _blocks(source, shape.grid.encoding or "utf-8", shape.start):
         if strays or (part := _quickly(block, shape)) is None:
@@ -199,10 +200,11 @@ def _table(source: Source, shape: _Shape) -> tuple[list[Floats], list[str]]:
         f"{source.name} was read up to line {number - 1:,}. The rest, from {line!r}, is a footer or was cut short."
         for number, line in strays[:1]
     ]
-    columns = [column.to_numpy() for column in pl.concat([_frame(np.empty((0, len(shape.used))), shape), *parts])]
-    for column in columns:
-        column.flags.writeable = False  # So that a view of it is copied before a caller gets it.
-    return columns, notes
+    return pl.concat([_frame(np.empty((0, len(shape.used))), shape), *parts]), notes
+
+
+def _span(column: pl.Series, start: int, stop: int) -> Floats:
+    return column.slice(start, stop - start).to_numpy()[:, None]
 
 
 def read(source: Source, options: RecordingOptions) -> Recording:
@@ -223,8 +225,8 @@ def read(source: Source, options: RecordingOptions) -> Recording:
     shape = _choose(shapes, name)
     at_most(MAX_CHANNELS + 1, shape.width, "columns", name)
     table, notes = _table(source, shape)
-    if len(table[0]) < 2:
+    if len(table) < 2:
         raise not_one
-    found = traces.of_columns(table, _labels(shape))
+    found = traces.of_columns([partial(_span, column) for column in table], len(table), _labels(shape))
     preamble = (_pair(row, shape.separator) for row in shape.grid.head[: shape.start])
     return traces.assemble(found, labels.read_facts(preamble), options, name=name, format="text", notes=notes)

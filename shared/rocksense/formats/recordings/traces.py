@@ -23,7 +23,7 @@ from rocksense.formats.recordings.faults import contradicted, empty
 from rocksense.formats.recordings.limits import MAX_CHANNELS, MAX_UNPACKED_BYTES, at_most
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.recordings.samples import Read, bounded, native, native_type
-from rocksense.science.recording import Channel, ContinuousRecording, Floats, Parametric, Segment
+from rocksense.science.recording import Channel, ContinuousRecording, Parametric, Segment
 
 #: A load that was sampled as fast as the sound is averaged down to about this many readings.
 _MOST_READINGS = 1_000_000
@@ -40,6 +40,8 @@ class Trace:
     read: Read
     column: int = 0
     unit: str | None = None
+    #: Stated for this trace alone.
+    gain_db: float | None = None
     #: False for a column known only by its position.
     named: bool = True
     rate_hz: float | None = None
@@ -81,18 +83,14 @@ def of_loaded(label: str, array: NDArray[Any], file: str) -> list[Trace]:
     return of_array(label, array.shape, array.dtype, part, file)
 
 
-def _rows(values: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
-    return values[start:stop, None]
-
-
-def of_columns(columns: Sequence[Floats], headers: Sequence[str] | None) -> list[Trace]:
-    """The traces in a table's columns. A blank or repeated header gets its column's number."""
+def of_columns(columns: Sequence[Read], samples: int, headers: Sequence[str] | None) -> list[Trace]:
+    """The traces in a table's columns of floats. A blank or repeated header gets its column's number."""
     found: list[Trace] = []
-    for column, (values, header) in enumerate(zip(columns, headers or [""] * len(columns), strict=True)):
+    for column, (read, header) in enumerate(zip(columns, headers or [""] * len(columns), strict=True)):
         name, unit = labels.split_unit(header)
         repeated = any(trace.name == name for trace in found)
         label = f"{name} {column + 1}" if repeated else name or str(column + 1)
-        trace = Trace(label, len(values), values.dtype, partial(_rows, values), unit=unit, named=bool(name))
+        trace = Trace(label, samples, np.dtype(np.float64), read, unit=unit, named=bool(name))
         # What pandas writes before the named columns is its index.
         found.append(replace(trace, name="index", named=True) if headers and not (name or column) else trace)
     return found
@@ -191,11 +189,11 @@ def _channel(trace: Trace, facts: labels.Facts, options: RecordingOptions, file:
     channel = stated(trace.name, unit := trace.unit or facts.unit)
     if unit is None and (trace.stored.kind, trace.stored.itemsize) == ("i", 2):  # As the same samples are in a WAV.
         channel = quantised(trace.name, 16, 16)
-    if facts.gain_db is not None:
-        if options.gain_db not in (None, facts.gain_db):
-            raise contradicted("--gain-db", file, f"states a gain of {facts.gain_db:g} dB")
+    if (gain_db := facts.gain_db if trace.gain_db is None else trace.gain_db) is not None:
+        if options.gain_db not in (None, gain_db):
+            raise contradicted("--gain-db", file, f"states a gain of {gain_db:g} dB")
         if channel.unit == RECORDER_VOLTS or options.full_scale_v or options.sample_unit:
-            options = replace(options, gain_db=facts.gain_db)
+            options = replace(options, gain_db=gain_db)
     return calibrate(channel, options, file)
 
 
