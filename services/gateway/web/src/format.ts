@@ -16,6 +16,8 @@ export function formatNumber(value: Maybe<number>, decimals?: number) {
   return value !== 0 && Math.abs(value) < 1e-4 ? value.toExponential(2) : plain.format(value);
 }
 
+export const percent = (share: Maybe<number>) => (share == null ? null : 100 * share);
+
 export const formatPercent = (share: Maybe<number>, decimals = 0) =>
   share == null ? NOTHING : `${(100 * share).toFixed(decimals)}%`;
 

@@ -34,3 +34,7 @@ export function defineWords<W extends Words>(words: W): () => Spoken<W> {
 
 /** The word for a key that the server does not limit to a known set, or else the key itself. */
 export const wordFor = (words: Record<string, string>, key: string) => (Object.hasOwn(words, key) && words[key]) || key;
+
+/** Words by their keys, as a list to choose from takes them. */
+export const choicesOf = (words: Record<string, string>) =>
+  Object.entries(words).map(([value, label]) => ({ value, label }));

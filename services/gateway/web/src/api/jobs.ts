@@ -52,12 +52,26 @@ async function oldestResult(kind: string) {
   }
 }
 
-/** The job of a kind's worked example, or null. The demo runs its examples before anything else. */
+/** A server's first result may be a user's own. The demo's are of simulated models, and of the paper's field cases. */
+async function isExample({ kind, params }: Job) {
+  if (kind === "liability.grade") {
+    const path = { file_id: (params.table as Schemas["TableRef"]).file_id };
+    return (await body(api.GET("/v1/files/{file_id}", { params: { path } }))).name === "field-cases.csv";
+  }
+  if (!params.model_id) return false;
+  const path = { model_id: params.model_id as string };
+  return (await body(api.GET("/v1/models/{model_id}", { params: { path } }))).simulated;
+}
+
+/** The job of a kind's worked example; null while one may yet come, and then false. The demo runs its examples first. */
 export function useExample(kind: string) {
   return useQuery({
     queryKey: ["example", kind],
-    queryFn: () => oldestResult(kind),
-    staleTime: ({ state }) => (state.data ? "static" : 0),
-    refetchInterval: ({ state }) => (state.data ? false : 3000),
+    async queryFn() {
+      const job = await oldestResult(kind);
+      return job && (await isExample(job)) && job;
+    },
+    staleTime: ({ state }) => (state.data == null ? 0 : "static"),
+    refetchInterval: ({ state }) => (state.data == null ? 3000 : false),
   });
 }

@@ -1,5 +1,5 @@
 import { QueryClient, useInfiniteQuery, useMutation } from "@tanstack/react-query";
-import { useMemo } from "react";
+import { useEffect, useMemo } from "react";
 import { $api, ApiError, body, connected, key, type Schemas } from "@/api/client";
 import { notifyError } from "@/parts/states";
 
@@ -39,7 +39,11 @@ export function useAction<Input = void, Output = unknown>(
       void queries.invalidateQueries();
       onSuccess?.(output);
     },
-    onError: inline ? undefined : notifyError,
+    onError(error) {
+      // A change of several steps may have made some of them.
+      void queries.invalidateQueries({ queryKey: ["list"] });
+      if (!inline) notifyError(error);
+    },
   });
 }
 
@@ -65,6 +69,12 @@ export function useList<Item>(
     [hasNextPage, fetchNextPage],
   );
   return { data, error, refetch, more };
+}
+
+/** Fetches every page of a list, for a view that must not miss any. */
+export function useWhole<List extends { data: unknown; more?: () => void }>(list: List) {
+  useEffect(() => list.more?.(), [list.more, list.data]);
+  return list;
 }
 
 function flatten<Item>({ pages }: { pages: Page<Item>[] }) {

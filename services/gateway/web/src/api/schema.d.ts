@@ -2093,14 +2093,6 @@ export interface components {
             /** Calibrated */
             calibrated: boolean;
         };
-        /**
-         * ClipError
-         * @description A row of the clips that was left out.
-         */
-        ClipError: {
-            /** Message */
-            message: string;
-        };
         /** ClipRequest */
         ClipRequest: {
             recording: components["schemas"]["RecordingRef"];
@@ -2493,7 +2485,7 @@ export interface components {
             /** Clips */
             clips: components["schemas"]["JudgedClip"][];
             /** Errors */
-            errors: components["schemas"]["ClipError"][];
+            errors: components["schemas"]["RowError"][];
         };
         /** CrackEvaluationRequest */
         CrackEvaluationRequest: {
@@ -2797,7 +2789,7 @@ export interface components {
                 [key: string]: components["schemas"]["TypicalClip"];
             };
             /** Errors */
-            errors: components["schemas"]["ClipError"][];
+            errors: components["schemas"]["RowError"][];
         };
         /** CrackTrainingRequest */
         CrackTrainingRequest: {

@@ -1,8 +1,8 @@
 import { Button, Group, Text, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useContext, useDeferredValue, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
-import { formatNumber, NOTHING, withUnit } from "@/format";
+import { memo, useContext, useDeferredValue, useEffect, useMemo, useState, type ReactNode } from "react";
+import { formatNumber, NOTHING, percent, withUnit } from "@/format";
 import { ExportMenu } from "@/parts/ExportMenu";
 import type { Cell } from "@/parts/save";
 import { Simulated, SimulatedData } from "@/parts/Simulated";
@@ -21,6 +21,14 @@ export type Column<Row> = {
   /** The least width in pixels. Spare room is shared in proportion. */
   width?: number;
 };
+
+export const shareColumn = <Row,>(header: string, share: (row: Row) => number | null | undefined): Column<Row> => ({
+  header,
+  unit: "%",
+  decimals: 1,
+  width: 84,
+  value: (row) => percent(share(row)),
+});
 
 type Props<Row> = {
   /** The caption, the accessible name and the exports' file name. */
@@ -89,38 +97,64 @@ function Cells<Row>({ row, columns }: { row: Row; columns: readonly Column<Row>[
 }
 const SteadyCells = memo(Cells) as typeof Cells;
 
-/** Only the rows in sight exist in the page, so its length costs nothing. It sorts, searches and exports. */
-export function DataTable<Row>({
-  name,
-  rows,
-  columns,
-  height = 440,
-  onRowClick,
-  isSelected,
-  more,
-  actions,
-}: Props<Row>) {
-  const w = useCommonWords();
-  const [search, setSearch] = useState("");
-  const [order, setOrder] = useState<Order>();
-  const settled = useDeferredValue(search);
-  const shown = useMemo(() => arranged(rows, columns, settled, order), [rows, columns, settled, order]);
-  const scroller = useRef<HTMLDivElement>(null);
+type RowsProps<Row> = Omit<Props<Row>, "name" | "actions"> & {
+  height: number;
+  scroller: HTMLElement | null;
+  style: { gridTemplateColumns: string; minWidth: number };
+};
+
+/** The rows in sight. Scrolling draws these again, and nothing else of the table. */
+function Rows<Row>({ rows, columns, height, onRowClick, isSelected, more, scroller, style }: RowsProps<Row>) {
   const items = useVirtualizer({
-    count: shown.length,
-    getScrollElement: () => scroller.current,
+    count: rows.length,
+    getScrollElement: () => scroller,
     estimateSize: () => ROW_PX,
     overscan: SPARE_ROWS,
   }).getVirtualItems();
   // A row that scrolls out of sight lends its elements to one that scrolls in.
   const slots = Math.max(items.length, Math.ceil(height / ROW_PX) + 2 * SPARE_ROWS + 1);
+  const nearEnd = (items.at(-1)?.index ?? 0) >= rows.length - 20;
+  useEffect(() => void (nearEnd && more?.()), [nearEnd, more, rows]);
+  return (
+    <div role="rowgroup" style={{ height: rows.length * ROW_PX, minWidth: style.minWidth, position: "relative" }}>
+      {items.map(({ index, start }) => {
+        const row = rows[index]!;
+        return (
+          <div
+            key={index % slots}
+            role="row"
+            aria-rowindex={index + 2}
+            aria-current={isSelected?.(row) || undefined}
+            tabIndex={onRowClick && 0}
+            onClick={onRowClick && (() => onRowClick(row))}
+            onKeyDown={
+              onRowClick &&
+              ((event) => event.key === "Enter" && event.target === event.currentTarget && onRowClick(row))
+            }
+            style={{ ...style, top: start, height: ROW_PX }}
+          >
+            <SteadyCells row={row} columns={columns} />
+          </div>
+        );
+      })}
+    </div>
+  );
+}
 
-  const nearEnd = (items.at(-1)?.index ?? 0) >= shown.length - 20;
-  useEffect(() => void (nearEnd && more?.()), [nearEnd, more, rows.length]);
+/** Only the rows in sight exist in the page, so its length costs nothing. It sorts, searches and exports. */
+export function DataTable<Row>({ name, rows, columns, height = 440, more, actions, ...choosing }: Props<Row>) {
+  const w = useCommonWords();
+  const [search, setSearch] = useState("");
+  const [order, setOrder] = useState<Order>();
+  const settled = useDeferredValue(search);
+  const shown = useMemo(() => arranged(rows, columns, settled, order), [rows, columns, settled, order]);
+  const [scroller, setScroller] = useState<HTMLElement | null>(null);
 
   const widths = columns.map((column) => column.width ?? 100);
-  const grid = { gridTemplateColumns: widths.map((px) => `minmax(${px}px, ${px}fr)`).join(" ") };
-  const minWidth = widths.reduce((sum, px) => sum + px, 0);
+  const style = {
+    gridTemplateColumns: widths.map((px) => `minmax(${px}px, ${px}fr)`).join(" "),
+    minWidth: widths.reduce((sum, px) => sum + px, 0),
+  };
   const exported = columns.filter((column) => column.value);
   const sheet = () => [
     exported.map((column) => withUnit(column.header, column.unit)),
@@ -162,7 +196,7 @@ export function DataTable<Row>({
         </Group>
       </Group>
       <div
-        ref={scroller}
+        ref={setScroller}
         className="data-table"
         role="table"
         aria-label={name}
@@ -170,7 +204,7 @@ export function DataTable<Row>({
         tabIndex={0}
         style={{ maxHeight: height }}
       >
-        <div role="row" aria-rowindex={1} className="head" style={{ ...grid, minWidth }}>
+        <div role="row" aria-rowindex={1} className="head" style={style}>
           {columns.map((column, at) => {
             const label = withUnit(column.header, column.unit);
             const sign = order?.by === at ? order.sign : 0;
@@ -194,28 +228,7 @@ export function DataTable<Row>({
             );
           })}
         </div>
-        <div role="rowgroup" style={{ height: shown.length * ROW_PX, minWidth, position: "relative" }}>
-          {items.map(({ index, start }) => {
-            const row = shown[index]!;
-            return (
-              <div
-                key={index % slots}
-                role="row"
-                aria-rowindex={index + 2}
-                aria-current={isSelected?.(row) || undefined}
-                tabIndex={onRowClick && 0}
-                onClick={onRowClick && (() => onRowClick(row))}
-                onKeyDown={
-                  onRowClick &&
-                  ((event) => event.key === "Enter" && event.target === event.currentTarget && onRowClick(row))
-                }
-                style={{ ...grid, top: start, height: ROW_PX }}
-              >
-                <SteadyCells row={row} columns={columns} />
-              </div>
-            );
-          })}
-        </div>
+        <Rows rows={shown} {...{ columns, height, more, scroller, style }} {...choosing} />
       </div>
       {!shown.length && (
         <Text size="sm" c="dimmed" ta="center" py="md">

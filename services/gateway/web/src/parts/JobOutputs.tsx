@@ -13,18 +13,15 @@ import { useCommonWords } from "@/parts/words";
 const REPORTED = /^(liability\.(grade|groups|compare)|(failure|crack)\.predict|\w+\.(train|evaluate|analyse))$/;
 const stem = (job: Job) => `${job.kind}-${job.id.slice(0, 8)}`;
 
-/** Nothing, for a kind of job that has no report. */
-export function ReportButton({ job }: { job: Job }) {
+export function ReportMenu({
+  name,
+  ask,
+}: {
+  name: string;
+  ask: (language: Language) => Parameters<typeof saveReply>[0];
+}) {
   const w = useCommonWords();
-  if (!REPORTED.test(job.kind)) return null;
-  const save = (language: Language) => () =>
-    saveReply(
-      api.GET("/v1/jobs/{job_id}/report", {
-        params: { ...ofJob(job.id), query: { language } },
-        parseAs: "blob",
-      }),
-      `${stem(job)}-${language}.html`,
-    );
+  const save = (language: Language) => () => saveReply(ask(language), `${name}-${language}.html`);
   return (
     <DownloadMenu
       variant="filled"
@@ -34,6 +31,13 @@ export function ReportButton({ job }: { job: Job }) {
       {w.job.report}
     </DownloadMenu>
   );
+}
+
+/** Nothing, for a kind of job that has no report. */
+export function ReportButton({ job }: { job: Job }) {
+  const ask = (language: Language) =>
+    api.GET("/v1/jobs/{job_id}/report", { params: { ...ofJob(job.id), query: { language } }, parseAs: "blob" });
+  return REPORTED.test(job.kind) && <ReportMenu name={stem(job)} ask={ask} />;
 }
 
 export function ResultExport({ job }: { job: Job }) {
@@ -57,7 +61,7 @@ export function useBlobAddress(content: Blob | undefined) {
 }
 
 /** One of the figures that the server draws of a result. */
-export function JobFigure({ job, name }: { job: Job; name: string }) {
+function JobFigure({ job, name }: { job: Job; name: string }) {
   const w = useCommonWords();
   const spoken = language.use();
   const draw = (format: "png" | "svg") =>

@@ -1,8 +1,8 @@
-import { Alert, Autocomplete, Group, NativeSelect, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Alert, Autocomplete, Group, NativeSelect, SimpleGrid, Stack, Text } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState } from "react";
-import { $api, type Schemas } from "@/api/client";
-import { defineWords, wordFor } from "@/language";
+import { $api, ApiError, type Schemas } from "@/api/client";
+import { choicesOf, defineWords, wordFor } from "@/language";
 import { DataTable } from "@/parts/DataTable";
 import { SimulatedData } from "@/parts/Simulated";
 import { ErrorState, Loading } from "@/parts/states";
@@ -98,11 +98,18 @@ export function asLoadLog({ file_id, options = {} }: TableRef): Schemas["LoadLog
   return { file_id, options: { ...rest, ...Object.fromEntries([...named(column, "column"), ...named(unit, "unit")]) } };
 }
 
+/** The headers that a refusal lists. It is a sentence, so a header with a comma in it comes in pieces. */
+function headersIn(error: unknown) {
+  const detail = error instanceof ApiError ? error.message : "";
+  const listed = /Its headers are: (.*?)(?:, …)?\. Name the right one/s.exec(detail)?.[1]?.split(", ");
+  return listed ?? /more than one column for \w+: ['"](.*)['"] and ['"](.*)['"]\./.exec(detail)?.slice(1) ?? [];
+}
+
 /** Text that counts once it is picked from the list, entered or left, so that half a word is never sent. */
 function Entry({
   value = "",
   found,
-  choices,
+  choices = [],
   onCommit,
   ...rest
 }: {
@@ -121,21 +128,16 @@ function Entry({
     setDraft(undefined);
     if (text !== undefined) onCommit(text.trim());
   };
-  const shared = {
-    ...rest,
-    size: "xs",
-    value: draft ?? (value || found || ""),
-    onBlur: () => commit(),
-    onKeyDown: (event: { key: string }) => event.key === "Enter" && commit(),
-  };
-  if (!choices?.length) return <TextInput {...shared} onChange={(event) => setDraft(event.target.value)} />;
-  const filter = ({ options }: { options: never }) => options;
   return (
     <Autocomplete
-      {...shared}
+      {...rest}
+      size="xs"
+      value={draft ?? (value || found || "")}
       data={choices}
-      filter={filter as never}
+      filter={({ options }) => options}
       onChange={(text) => (choices.includes(text) ? commit(text) : setDraft(text))}
+      onBlur={() => commit()}
+      onKeyDown={(event) => event.key === "Enter" && commit()}
     />
   );
 }
@@ -180,7 +182,10 @@ export function RowProblems({
   );
 }
 
-/** How an uploaded table is understood. The user's corrections come back in `onChange`, as the table's options. */
+/**
+ * How an uploaded table is understood. The user's corrections come back in `onChange`, as the table's options.
+ * Keep them in state, which changes at once: the next correction builds on `table`.
+ */
 export function TablePreview({
   table,
   layout,
@@ -199,7 +204,7 @@ export function TablePreview({
       [what]: Object.fromEntries(Object.entries({ ...options[what], [key]: text }).filter(([, value]) => value)),
     });
   const headers = [
-    ...new Set([...(data?.columns.map((column) => column.header) ?? []), ...(data?.other_columns ?? [])]),
+    ...new Set(data ? [...data.columns.map((column) => column.header), ...data.other_columns] : headersIn(error)),
   ];
   if (isPending && !table.options) return <Loading />;
 
@@ -216,7 +221,7 @@ export function TablePreview({
                 flex={1}
                 label={name}
                 aria-label={w.columnOf(name)}
-                placeholder={w.notFound}
+                placeholder={data ? w.notFound : w.marks.auto}
                 value={options.column?.[key]}
                 found={found?.header}
                 choices={headers}
@@ -258,7 +263,7 @@ export function TablePreview({
             size="xs"
             label={w.decimal}
             value={options.decimal ?? "auto"}
-            data={Object.entries(w.marks).map(([value, label]) => ({ value, label }))}
+            data={choicesOf(w.marks)}
             onChange={({ target }) =>
               change({ decimal: target.value === "auto" ? null : (target.value as Options["decimal"]) })
             }

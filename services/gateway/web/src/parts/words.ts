@@ -9,7 +9,6 @@ export const useCommonWords = defineWords({
   close: ["Close", "关闭"],
   save: ["Save", "保存"],
   remove: ["Delete", "删除"],
-  open: ["Open", "打开"],
   name: ["Name", "名称"],
   yes: ["Yes", "是"],
   no: ["No", "否"],

@@ -1,4 +1,4 @@
-import { Accordion, Alert, Code, List, Stack, Table } from "@mantine/core";
+import { Accordion, Alert, Code, Stack, Table } from "@mantine/core";
 import { IconFlask } from "@tabler/icons-react";
 import { Suspense, useState } from "react";
 import { Navigate, useLocation, useParams } from "react-router";
@@ -7,7 +7,8 @@ import { useJob, useResult, type Job } from "@/api/jobs";
 import { formatBytes, formatTime } from "@/format";
 import { JobFigures, ReportButton, ResultExport } from "@/parts/JobOutputs";
 import { FollowJob } from "@/parts/JobProgress";
-import { Page, Panel } from "@/parts/layout";
+import { Page } from "@/parts/layout";
+import { Notes } from "@/parts/Notes";
 import { Loading } from "@/parts/states";
 import { useCommonWords } from "@/parts/words";
 import { jobAddress, jobEntry, jobTitle } from "@/shell/views";
@@ -57,17 +58,7 @@ function Outcome({ job, result }: { job: Job; result: AnyResult }) {
         </Alert>
       )}
       <Suspense fallback={<Loading />}>{Result && <Result job={job} result={result} />}</Suspense>
-      {!!result.notes?.length && (
-        <Panel title={w.job.notes}>
-          <List size="sm" lang="en">
-            {result.notes.map((note, at) => (
-              <List.Item key={at} className="wraps">
-                {note}
-              </List.Item>
-            ))}
-          </List>
-        </Panel>
-      )}
+      <Notes notes={result.notes} />
       <Accordion multiple variant="contained" value={opened} onChange={setOpened}>
         {Object.entries(folds).map(([value, [label, content]]) => (
           <Accordion.Item key={value} value={value} bg="white">

@@ -3,6 +3,7 @@ import type { Schemas } from "@/api/client";
 import { formatNumber } from "@/format";
 import { defineWords } from "@/language";
 import { axis, Chart, COLOURS, type EChartsOption, type EChartsType } from "@/parts/Chart";
+import { valueAt } from "@/views/specimens/data";
 import type { Selection } from "./labels";
 import { runningShare, soundSeries, useTerms, type Judged } from "./terms";
 
@@ -18,13 +19,8 @@ type Result = Schemas["CrackPrediction"];
 export const STAGE_LETTERS = "ABCDE";
 
 /** The load at a time, or null outside the log or where the clocks are not aligned. */
-function loadAt(curve: Result["load_curve"], time: number) {
-  if (!curve?.aligned || time < curve.time_s[0]!) return null;
-  const after = curve.time_s.findIndex((each) => each > time);
-  if (after < 1) return null;
-  const [from, to] = [curve.time_s[after - 1]!, curve.time_s[after]!];
-  return curve.load[after - 1]! + ((curve.load[after]! - curve.load[after - 1]!) * (time - from)) / (to - from);
-}
+const loadAt = (curve: Result["load_curve"], time: number) =>
+  curve?.aligned ? valueAt(curve.time_s, curve.load, time) : null;
 
 function useOption(result: Result) {
   const [w, terms] = [useWords(), useTerms()];

@@ -2,7 +2,7 @@ import { NativeSelect, Stack, TagsInput } from "@mantine/core";
 import { useState, type ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { withUnit } from "@/format";
-import { defineWords } from "@/language";
+import { choicesOf, defineWords } from "@/language";
 import { Fields, Fold, NumberField, RecordingFields } from "@/views/specimens/fields";
 
 const useWords = defineWords({
@@ -53,7 +53,7 @@ export function Finding({ value, onChange }: Editing<Schemas["EventSettings"]>) 
       <NativeSelect
         label={w.cut}
         value={value.cut ?? "auto"}
-        data={Object.entries(w.cuts).map(([value, label]) => ({ value, label }))}
+        data={choicesOf(w.cuts)}
         onChange={({ target }) => onChange({ ...value, cut: target.value as typeof value.cut })}
       />
       <Numbers keys={["margin_db"]} value={value} onChange={onChange} />

@@ -2,7 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
-import { formatPercent, NOTHING, withUnit } from "@/format";
+import { formatPercent, NOTHING, percent, withUnit } from "@/format";
 import { defineWords } from "@/language";
 import { axis, Chart, type EChartsOption } from "@/parts/Chart";
 import { DataTable, type Column } from "@/parts/DataTable";
@@ -45,7 +45,6 @@ type Result = Schemas["CrackPrediction"];
 type Request = Schemas["CrackPredictionRequest"];
 type Row = Schemas["Shares"] & { name: string; start_s?: number; end_s?: number };
 const ENDED = ["compaction", "elastic", "elastic-plastic"];
-const percent = (share: number | null) => (share === null ? null : 100 * share);
 
 /** Runs the job again with other stages. Its features are cached, so that takes a moment. */
 function Override({ result, request }: { result: Result; request: Request }) {

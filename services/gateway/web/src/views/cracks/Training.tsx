@@ -2,7 +2,7 @@ import { Button, Divider, Group, NativeSelect, Text, TextInput } from "@mantine/
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
-import { defineWords } from "@/language";
+import { choicesOf, defineWords } from "@/language";
 import { Panel } from "@/parts/layout";
 import { ErrorState } from "@/parts/states";
 import { createDraft } from "./drafts";
@@ -54,7 +54,7 @@ export function Training({ clips, lacking }: { clips: Request["clips"]; lacking?
           label={w.recipe}
           w={160}
           value={recipe}
-          data={Object.entries(w.recipes).map(([value, label]) => ({ value, label }))}
+          data={choicesOf(w.recipes)}
           onChange={({ target }) => draft.change({ recipe: target.value as Recipe })}
         />
         <Button disabled={!!lacking || !clips.length} loading={training.isPending} onClick={() => training.mutate()}>

@@ -1,8 +1,9 @@
 import { Alert, Button, Grid, Group, SimpleGrid } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
-import { useEffect, useMemo } from "react";
+import { useMemo } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { useWhole } from "@/api/queries";
 import { formatPercent } from "@/format";
 import { defineWords, wordFor } from "@/language";
 import { axis, Chart, type EChartsOption } from "@/parts/Chart";
@@ -203,8 +204,7 @@ function Clips({ result, rows, files }: { result: Result; rows: Row[]; files: Sc
 
 export default function ValidationResult({ job, result }: ResultProps<Result>) {
   const [w, terms] = [useWords(), useTerms()];
-  const files = useFiles();
-  useEffect(() => files.more?.(), [files.more, files.data]);
+  const files = useWhole(useFiles());
   return (
     <>
       <Verdict result={result} />

@@ -1,7 +1,7 @@
-import { useEffect, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { useSearchParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
-import { useList } from "@/api/queries";
+import { useList, useWhole } from "@/api/queries";
 import type { Judged } from "./terms";
 
 /** A sound with the recording that it can be cut from, if that is known. */
@@ -10,9 +10,9 @@ export type Relabelling = Schemas["CrackLabel"];
 
 /** The labels that people gave these sounds. As in training, a label belongs to the sound within half a clip of it. */
 export function useRelabellings(sounds: readonly Located[], clipMs: number) {
-  const stored = useList(["crack labels"], (query) => api.GET("/v1/crack/labels", { params: { query } }));
-  const { data, more } = stored;
-  useEffect(() => more?.(), [more, data]);
+  const { data, error } = useWhole(
+    useList(["crack labels"], (query) => api.GET("/v1/crack/labels", { params: { query } })),
+  );
   const given = useMemo(() => {
     const reach = clipMs / 2e3;
     const slot = (file: string | undefined, start: number, shift = 0) => `${file} ${Math.floor(start / reach) + shift}`;
@@ -27,7 +27,7 @@ export function useRelabellings(sounds: readonly Located[], clipMs: number) {
     }
     return found;
   }, [data, sounds, clipMs]);
-  return { given, error: stored.error };
+  return { given, error };
 }
 
 /** The event in view, which the address names. Keys can come faster than the address changes, so it only follows. */

@@ -10,7 +10,7 @@ import { ErrorState, Loading } from "@/parts/states";
 import { useCommonWords } from "@/parts/words";
 import { byName, sameFiles, useHeaders, useSpecimens } from "@/views/specimens/data";
 import { Fold, RecordingFields } from "@/views/specimens/fields";
-import { specimenOf } from "@/views/specimens/Pairing";
+import { NO_PAIR, specimenOf } from "@/views/specimens/pairs";
 import { useWords as useSpecimenWords } from "@/views/specimens/words";
 import { useWords } from "./words";
 
@@ -58,14 +58,7 @@ export function TestChoice({ test: { specimens, simulated, specimen, dropped, se
       if (pairs.length > 1) return navigate("/specimens", { state: { files } });
       if (!pairs.length && files.length > 1) throw new Error(w.noRecording);
       // A lone file is the recording, whatever its suffix. Of two, the other is the load log, whatever its name.
-      const pair = pairs[0] ?? {
-        name: files[0]!.name,
-        recording_ids: [files[0]!.id],
-        load_log_id: null,
-        from_table: false,
-        clock_offset_s: null,
-        end_s: null,
-      };
+      const pair = pairs[0] ?? { ...NO_PAIR, name: files[0]!.name, recording_ids: [files[0]!.id] };
       const spare = files.filter((file) => !pair.recording_ids.includes(file.id) && !/\.pridb$/i.test(file.name));
       if (spare.length === 1) pair.load_log_id ??= spare[0]!.id;
       const known = specimens.find(

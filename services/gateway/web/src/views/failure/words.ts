@@ -23,7 +23,6 @@ export const useWords = defineWords({
   ],
   saveSpecimen: ["Add this test to the specimens", "将此试验添加到试件"],
   alarmRule: ["Alarm rule", "报警规则"],
-  threshold: ["Threshold", "阈值"],
   thresholdField: ["Probability threshold, 0 to 1", "概率阈值（0 至 1）"],
   persistence: ["Windows or hits in a row", "连续时窗（或撞击）数"],
   validated: ["as validated", "按验证时的取值"],

@@ -2,6 +2,7 @@ import { Button, Checkbox, Divider, Group, NativeSelect, NumberInput, SegmentedC
 import { useState } from "react";
 import { $api, api, type Schemas } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
+import { choicesOf } from "@/language";
 import { FileDrop } from "@/parts/FileDrop";
 import { FollowJob } from "@/parts/JobProgress";
 import { JobTable } from "@/parts/JobTable";
@@ -11,8 +12,6 @@ import { TablePreview } from "@/parts/TablePreview";
 import ComparisonResult from "./ComparisonResult";
 import { useModelWords } from "./modelWords";
 import { useWords } from "./words";
-
-const choices = (labels: Record<string, string>) => Object.entries(labels).map(([value, label]) => ({ value, label }));
 
 function StudyForm() {
   const [w, own] = [useWords(), useModelWords()];
@@ -47,7 +46,7 @@ function StudyForm() {
           size="xs"
           value={rows}
           onChange={setRows}
-          data={choices({ published: own.published, own: own.own })}
+          data={choicesOf({ published: own.published, own: own.own })}
         />
         <NumberInput
           size="xs"
@@ -65,7 +64,7 @@ function StudyForm() {
           <NativeSelect
             size="xs"
             label={own.toTrain}
-            data={choices(w.methods)}
+            data={choicesOf(w.methods)}
             value={method}
             onChange={({ target }) => setMethod(target.value as typeof method)}
           />
@@ -80,7 +79,7 @@ function StudyForm() {
             <NativeSelect
               size="xs"
               label={own.numerals}
-              data={choices(own.directions)}
+              data={choicesOf(own.directions)}
               value={chosen.numerals ?? ""}
               onChange={({ target }) =>
                 setChosen({ ...chosen, numerals: (target.value || null) as typeof chosen.numerals })

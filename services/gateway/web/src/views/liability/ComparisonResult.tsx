@@ -1,8 +1,9 @@
 import { useMemo, useState } from "react";
 import type { Schemas } from "@/api/client";
+import { percent } from "@/format";
 import { wordFor } from "@/language";
 import { axis, Chart, COLOURS, type EChartsOption } from "@/parts/Chart";
-import { DataTable, type Column } from "@/parts/DataTable";
+import { DataTable, shareColumn, type Column } from "@/parts/DataTable";
 import { Panel } from "@/parts/layout";
 import { RowProblems } from "@/parts/TablePreview";
 import type { ResultProps } from "@/shell/views";
@@ -12,7 +13,6 @@ import { useModelWords } from "./modelWords";
 import { useWords } from "./words";
 
 type Contender = Schemas["Comparison"]["models"][number];
-const percent = (share: number | null | undefined) => (share == null ? null : 100 * share);
 
 export default function ComparisonResult({ result }: ResultProps<Schemas["Comparison"]>) {
   const [w, own] = [useWords(), useModelWords()];
@@ -21,13 +21,7 @@ export default function ComparisonResult({ result }: ResultProps<Schemas["Compar
   const chosen = models.find((model) => model.method === method);
   const names = useMemo(() => ({ ...w.methods, vote: own.vote }), [w, own]);
   const hasPaper = models.some((model) => model.paper);
-  const share = (header: string, of: (model: Contender) => number | null | undefined): Column<Contender> => ({
-    header,
-    unit: "%",
-    width: 86,
-    decimals: 1,
-    value: (model) => percent(of(model)),
-  });
+  const share = shareColumn<Contender>;
   const columns: Column<Contender>[] = [
     { header: own.method, width: 170, value: (model) => wordFor(names, model.method) },
     share(own.accuracy, (model) => model.accuracy),

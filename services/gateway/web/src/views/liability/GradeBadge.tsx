@@ -1,11 +1,12 @@
 import { Badge, Group, type BadgeProps } from "@mantine/core";
+import { memo } from "react";
 import { Stat } from "@/parts/layout";
 import { GRADES, type Grade } from "./indices";
 import { useWords } from "./words";
 
 const LOOKS = { strong: ["red", "▲"], weak: ["yellow", "◆"], none: ["teal", "●"] } as const;
 
-export function GradeBadge({ grade, ...rest }: { grade: Grade | null } & BadgeProps) {
+export const GradeBadge = memo(({ grade, ...rest }: { grade: Grade | null } & BadgeProps) => {
   const w = useWords();
   const [color, sign] = grade ? LOOKS[grade] : ["gray", "?"];
   return (
@@ -13,7 +14,7 @@ export function GradeBadge({ grade, ...rest }: { grade: Grade | null } & BadgePr
       {grade ? w.grades[grade] : w.noGrade}
     </Badge>
   );
-}
+});
 
 export function GradeCounts({ counts }: { counts: Record<string, number> }) {
   const w = useWords();

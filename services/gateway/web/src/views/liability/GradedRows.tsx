@@ -1,6 +1,6 @@
-import { Alert, Flex, Group, Paper, Stack, Switch, Text, Title } from "@mantine/core";
+import { Flex, Paper, Stack, Switch, Title } from "@mantine/core";
 import { useMemo, useState, type ReactNode } from "react";
-import { formatProbability, formatTime } from "@/format";
+import { formatProbability } from "@/format";
 import { defineWords, wordFor } from "@/language";
 import { DataTable, type Column } from "@/parts/DataTable";
 import { May } from "@/parts/layout";
@@ -9,6 +9,7 @@ import { GradeBadge } from "./GradeBadge";
 import { indexColumns, type Row } from "./indices";
 import { Reasons } from "./Reasons";
 import { RulingForm } from "./RulingForm";
+import { RulingNote } from "./RulingNote";
 import { useRulingOn } from "./rulings";
 import { useWords } from "./words";
 
@@ -123,20 +124,7 @@ export function GradedRows<R extends Row & { error?: string | null }>({
               {key ?? `${w.row} ${chosen.row}`}
             </Title>
             {chosen.error ? <ErrorState error={chosen.error} /> : <Reasons row={chosen} />}
-            {ruling && (
-              <Alert color="gray" p="xs" role="note">
-                <Group gap="xs">
-                  <b>{w.ruling}</b>
-                  <GradeBadge grade={ruling.grade} />
-                </Group>
-                <Text size="sm" className="wraps">
-                  {ruling.reason}
-                </Text>
-                <Text size="xs" c="dimmed" className="wraps">
-                  {ruling.ruled_by} · {formatTime(ruling.ruled_at)}
-                </Text>
-              </Alert>
-            )}
+            {ruling && <RulingNote ruling={ruling} name={w.ruling} />}
             {key && !chosen.error && (
               <May>
                 <RulingForm key={`${chosen.row} ${key}`} row={chosen} name={key} modelId={modelOf(chosen)} />

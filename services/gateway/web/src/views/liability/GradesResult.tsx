@@ -136,7 +136,8 @@ export default function GradesResult({ job, result }: ResultProps<Schemas["Grade
           <RowProblems {...result} />
         </Panel>
       )}
-      {result.rows.length > 1 && (
+      {/* The charts' limits are those that ship. */}
+      {result.rows.length > 1 && !request.standard && (
         <Panel>
           <IndexCharts rows={result.rows} nameOf={keyOf} />
         </Panel>

@@ -33,23 +33,23 @@ const useWords = defineWords({
 function Grading() {
   const w = useWords();
   const navigate = useNavigate();
-  const [search] = useSearchParams();
-  const [table, example] = [search.get("table"), search.has("example")];
+  const [search, setSearch] = useSearchParams();
+  const [table, model_id, example] = [search.get("table"), search.get("model"), search.has("example")];
   useEffect(() => void (example && fillInExample()), [example]);
   return (
     <>
       <May explain>
         {table ? (
-          <TableGrading request={JSON.parse(table)} />
+          <TableGrading addressed={table} />
         ) : (
           <>
-            <TypedRows />
+            <TypedRows model_id={model_id} onModel={(model) => setSearch(model ? { model } : {}, { replace: true })} />
             <Panel>
               <FileDrop
                 inbox="liability"
                 label={w.drop}
                 hint={w.formats}
-                onFiles={([file]) => navigate(tableAddress({ table: { file_id: file!.id } }))}
+                onFiles={([file]) => navigate(tableAddress({ table: { file_id: file!.id }, model_id }))}
               />
             </Panel>
           </>

@@ -1,6 +1,6 @@
 import { NativeSelect } from "@mantine/core";
-import { $api } from "@/api/client";
 import { useCommonWords } from "@/parts/words";
+import { useModels } from "@/views/models/data";
 import { useWords } from "./words";
 
 /** Nothing, until the server has a liability model of its own. */
@@ -12,8 +12,7 @@ export function ModelChoice({
   onChange: (id: string | null) => void;
 }) {
   const [w, common] = [useWords(), useCommonWords()];
-  const models = $api.useQuery("get", "/v1/models", { params: { query: { task: "liability", limit: 1000 } } }).data
-    ?.items;
+  const models = useModels("liability").data;
   if (!models?.length) return null;
   const choices = models.map(({ id, name, simulated }) => ({
     value: id,

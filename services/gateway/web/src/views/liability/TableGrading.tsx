@@ -1,5 +1,6 @@
 import { Button, Divider, Group, NativeSelect } from "@mantine/core";
-import { createSearchParams, Link, useNavigate } from "react-router";
+import { useEffect, useState } from "react";
+import { createSearchParams, Link, NavigationType, useNavigate, useNavigationType } from "react-router";
 import { $api, api, type Schemas } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
 import { defineWords } from "@/language";
@@ -22,12 +23,17 @@ export type TableRequest = Schemas["TableGradesRequest"];
 export const tableAddress = (request: TableRequest) =>
   `/liability?${createSearchParams({ table: JSON.stringify(request) })}`;
 
-export function TableGrading({ request }: { request: TableRequest }) {
+export function TableGrading({ addressed }: { addressed: string }) {
   const [w, own] = [useWords(), useOwnWords()];
   const navigate = useNavigate();
-  // At once, because the click that leaves a field may be the one that grades.
-  const change = (changed: Partial<TableRequest>) =>
-    navigate(tableAddress({ ...request, ...changed }), { replace: true, flushSync: true });
+  // Corrections can come faster than the address changes, so it only follows them, unless the user changed it.
+  const [request, setRequest] = useState<TableRequest>(() => JSON.parse(addressed));
+  const following = useNavigationType() === NavigationType.Replace;
+  useEffect(() => void (following || setRequest(JSON.parse(addressed))), [following, addressed]);
+  function change(changed: Partial<TableRequest>) {
+    setRequest({ ...request, ...changed });
+    void navigate(tableAddress({ ...request, ...changed }), { replace: true });
+  }
   const file = $api.useQuery("get", "/v1/files/{file_id}", {
     params: { path: { file_id: request.table.file_id } },
   }).data;

@@ -4,7 +4,7 @@ import { IconKeyboard, IconPlus, IconX } from "@tabler/icons-react";
 import { keepPreviousData } from "@tanstack/react-query";
 import { useState, type ClipboardEvent } from "react";
 import { useNavigate } from "react-router";
-import { $api, api } from "@/api/client";
+import { $api, api, key } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
 import { useAction } from "@/api/queries";
 import { defineWords } from "@/language";
@@ -15,6 +15,7 @@ import { createStore } from "@/store";
 import { GradeBadge } from "./GradeBadge";
 import { INDICES, labelOf } from "./indices";
 import { uploadRows, uploadText } from "./lists";
+import { ModelChoice } from "./ModelChoice";
 import { Reasons } from "./Reasons";
 import { tableAddress } from "./TableGrading";
 import { useWords } from "./words";
@@ -51,14 +52,15 @@ const EXAMPLE: Typed[] = [
   { sample: "A-4", dt_ms: ">500", wet: "1.3", ke: "1.1", rc_mpa: "4.4" },
 ];
 
-/** Kept while other views are visited. */
+/** Kept while other views are visited, but not for the next key. */
 const typed = createStore([BLANK]);
+key.subscribe(() => typed.set([BLANK]));
 export const fillInExample = () => typed.set(EXAMPLE);
 
 const isNumber = (cell: string) => /^[\s<>≤≥=]*[-+]?[\d.,]+(e[-+]?\d+)?\s*$/i.test(cell);
 const hasIndex = (row: Typed) => INDICES.some((index) => row[index].trim());
 
-export function TypedRows() {
+export function TypedRows({ model_id, onModel }: { model_id: string | null; onModel: (id: string | null) => void }) {
   const [w, own] = [useWords(), useOwnWords()];
   const navigate = useNavigate();
   const rows = typed.use();
@@ -68,7 +70,7 @@ export function TypedRows() {
   const graded = $api.useQuery(
     "post",
     "/v1/liability/grades",
-    { body: { rows: sent } },
+    { body: { rows: sent, model_id } },
     { enabled: sent.length > 0, placeholderData: keepPreviousData },
   );
   // A grade is never shown beside numbers that it was not given for.
@@ -88,18 +90,20 @@ export function TypedRows() {
       "typed.csv",
     );
     return api.POST("/v1/liability/table-grades", {
-      body: { table: { file_id: file.id, options: { decimal: "point" } } },
+      body: { table: { file_id: file.id, options: { decimal: "point" } }, model_id },
     });
   });
 
   const pasting = useAction(
     async ({ text, row, column }: { text: string; row: number; column: number }) => {
       const { parse } = (await import("papaparse")).default;
-      const cells = parse<string[]>(text, { delimiter: "\t", skipEmptyLines: "greedy" }).data;
+      // An empty cell of a pasted column is an empty line, and the cells beneath it must stay in their rows.
+      const cells = parse<string[]>(text.replace(/[\r\n]+$/, ""), { delimiter: "\t" }).data;
+      const [top, ...below] = cells.filter((line) => line.some((cell) => cell.trim()));
       const width = cells.reduce((most, line) => Math.max(most, line.length), 0);
       const readAsTable = async (text: string) =>
-        navigate(tableAddress({ table: { file_id: (await uploadText(text, "pasted.txt")).id } }));
-      if (width >= INDICES.length && cells.length > 1 && !cells[0]!.some(isNumber)) return readAsTable(text);
+        navigate(tableAddress({ table: { file_id: (await uploadText(text, "pasted.txt")).id }, model_id }));
+      if (width >= INDICES.length && below.length && !top!.some(isNumber)) return readAsTable(text);
       const first = width >= INDICES.length ? KEYS.length - width : column;
       if (first < 0 || first + width > KEYS.length) throw new Error(own.tooWide(width));
       const keys = KEYS.slice(first, first + width);
@@ -127,7 +131,7 @@ export function TypedRows() {
 
   const shown = outcomeOf(rows[focused] ?? rows[0]);
   return (
-    <Panel title={own.title} hint={own.hint}>
+    <Panel title={own.title} hint={own.hint} actions={<ModelChoice value={model_id} onChange={onModel} />}>
       <Flex gap="md" direction={{ base: "column", md: "row" }}>
         <Stack gap="xs" flex={1} miw={0}>
           <Table layout="fixed" horizontalSpacing={3} verticalSpacing={3} withRowBorders={false} fz="xs">

@@ -6,13 +6,14 @@ import { api, body, type Schemas } from "@/api/client";
 import { useExample } from "@/api/jobs";
 import { useAction } from "@/api/queries";
 import type { StoredFile } from "@/api/upload";
-import { defineWords } from "@/language";
+import { choicesOf, defineWords } from "@/language";
 import { FileDrop } from "@/parts/FileDrop";
 import { Panel } from "@/parts/layout";
 import { Loaded } from "@/parts/states";
 import { Chosen } from "@/views/cracks/Chosen";
 import { ModelChoice, useModelChoice } from "@/views/cracks/ModelChoice";
 import { MoreSettings } from "@/views/cracks/Settings";
+import { byName, useSpecimens, type Specimen } from "@/views/specimens/data";
 import { streamAddress, useLiveWords, type Task } from "./states";
 
 const useWords = defineWords({
@@ -25,6 +26,8 @@ const useWords = defineWords({
     "The server feeds it into a stream as its recorder would have. Its alarms sound, and go to the webhooks.",
     "服务器按采集时的节奏将其送入数据流。回放中的报警同样会发声，并发送 Webhook 通知。",
   ],
+  specimen: ["A saved specimen", "已保存的试件"],
+  dropped: ["None: drop a recording below", "不选：在下方放入记录"],
   drop: ["The recording to replay", "要回放的记录"],
   task: ["Watch for", "监测内容"],
   speed: ["Speed", "速度"],
@@ -44,15 +47,16 @@ function useReplay(task: Task) {
 
 function Example({ task }: { task: Task }) {
   const w = useWords();
-  const example = useExample(`${task}.predict`).data?.params as Replay | undefined;
+  const example = useExample(`${task}.predict`).data;
   const replay = useReplay(task);
   if (!example) return null;
+  const { recording, model_id } = example.params as Replay;
   return (
     <Button
       variant={task === "failure" ? "filled" : "light"}
       leftSection={<IconPlayerPlay size={16} />}
       loading={replay.isPending}
-      onClick={() => replay.mutate({ recording: example.recording, model_id: example.model_id })}
+      onClick={() => replay.mutate({ recording, model_id })}
     >
       {w.examples[task]}
     </Button>
@@ -71,6 +75,8 @@ export function ExampleReplays() {
 export function ReplayForm() {
   const [w, live] = [useWords(), useLiveWords()];
   const [files, setFiles] = useState<StoredFile[]>();
+  const specimens = useSpecimens().data?.toSorted(byName) ?? [];
+  const [specimen, setSpecimen] = useState<Specimen>();
   const [task, setTask] = useState<Task>("failure");
   const [wanted, setWanted] = useState<string>();
   const [speed, setSpeed] = useState("1");
@@ -81,22 +87,30 @@ export function ReplayForm() {
       {w.noModel}
     </Anchor>
   );
-  const start = (files: StoredFile[]) =>
-    replay.mutate({
-      recording: { file_ids: files.map((file) => file.id), options },
-      model_id: choice.model!.id,
-      speed: Number(speed),
-    });
+  const recording = specimen?.recording ?? (files && { file_ids: files.map((file) => file.id), options });
+  const start = () => replay.mutate({ recording: recording!, model_id: choice.model!.id, speed: Number(speed) });
   return (
     <Panel title={w.title} hint={w.hint}>
       {files ? (
+        <Chosen files={files} onRemove={() => setFiles(undefined)} />
+      ) : (
+        specimens.length > 0 && (
+          <NativeSelect
+            label={w.specimen}
+            maw={400}
+            value={specimen?.id ?? ""}
+            data={[{ value: "", label: w.dropped }, ...specimens.map(({ id, name }) => ({ value: id, label: name }))]}
+            onChange={({ target }) => setSpecimen(specimens.find(({ id }) => id === target.value))}
+          />
+        )
+      )}
+      {recording ? (
         <>
-          <Chosen files={files} onRemove={() => setFiles(undefined)} />
           <Group align="flex-end">
             <NativeSelect
               label={w.task}
               value={task}
-              data={Object.entries(live.tasks).map(([value, label]) => ({ value, label }))}
+              data={choicesOf(live.tasks)}
               onChange={({ target }) => setTask(target.value as Task)}
             />
             <Loaded query={choice.query} empty={noModel}>
@@ -108,11 +122,11 @@ export function ReplayForm() {
               data={SPEEDS.map((value) => ({ value, label: `${value}×` }))}
               onChange={({ target }) => setSpeed(target.value)}
             />
-            <Button disabled={!choice.model} loading={replay.isPending} onClick={() => start(files)}>
+            <Button disabled={!choice.model} loading={replay.isPending} onClick={start}>
               {w.start}
             </Button>
           </Group>
-          <MoreSettings options={options} onChange={setOptions} />
+          {files && <MoreSettings options={options} onChange={setOptions} />}
         </>
       ) : (
         <FileDrop label={w.drop} onFiles={setFiles} />

@@ -1,4 +1,4 @@
-import { Alert, Anchor, Button, Group, List, Stack, Text } from "@mantine/core";
+import { Alert, Anchor, Button, Group, Stack, Text } from "@mantine/core";
 import { IconMaximize } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "react-router";
@@ -7,6 +7,7 @@ import { formatNumber, formatTime } from "@/format";
 import { defineWords } from "@/language";
 import { DataTable } from "@/parts/DataTable";
 import { ConfirmButton, May, Panel, Stat } from "@/parts/layout";
+import { Notes } from "@/parts/Notes";
 import { SimulatedData } from "@/parts/Simulated";
 import { Loaded } from "@/parts/states";
 import { useCommonWords } from "@/parts/words";
@@ -37,6 +38,8 @@ const useWords = defineWords({
   opened: ["Opened", "开始时间"],
   gaps: ["Gaps", "数据缺失次数"],
   persistence: ["Windows to an alarm", "报警所需的连续超限时窗数"],
+  sound: ["No fault found", "未发现异常"],
+  suspect: (faults: string) => [`${faults}: this one or another`, `${faults}：本通道或其他通道`],
   unit: ["Unit", "单位"],
   saturation: ["Saturates at", "饱和电平"],
 });
@@ -44,8 +47,25 @@ const useWords = defineWords({
 const toggleFullScreen = () =>
   void (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
 
-function Details({ stream }: { stream: Stream }) {
+/** A stream's flags do not name their channel, so of several channels each is only suspect. */
+const CHANNEL_FAULTS = ["dead_channel", "silence", "clipped"];
+
+function Details({ stream, stale }: { stream: Stream; stale: boolean }) {
   const [w, live, terms, common] = [useWords(), useLiveWords(), useTerms(), useCommonWords()];
+  const faults = live.faults(stream.flags.filter((flag) => CHANNEL_FAULTS.includes(flag))).join(", ");
+  const heard = faults
+    ? stream.channels.length > 1
+      ? w.suspect(faults)
+      : faults
+    : stream.signal === "no_data"
+      ? live.states.no_data
+      : w.sound;
+  const state =
+    stream.status !== "open"
+      ? live.states.ended
+      : stale || stream.flags.includes("stalled")
+        ? live.states.no_data
+        : heard;
   return (
     <Panel>
       <Group gap="xl" align="flex-start">
@@ -65,22 +85,11 @@ function Details({ stream }: { stream: Stream }) {
         height={200}
         columns={[
           { header: common.name, value: (channel) => channel.name },
+          { header: common.job.state, width: 240, value: () => state },
           { header: w.unit, value: (channel) => terms.unitName(channel.unit) },
           { header: w.saturation, numeric: true, value: (channel) => channel.clip_level },
         ]}
       />
-      {stream.notes.length > 0 && (
-        <div>
-          <Text size="sm" fw={600}>
-            {common.job.notes}
-          </Text>
-          <List size="sm" lang="en">
-            {stream.notes.map((note) => (
-              <List.Item key={note}>{note}</List.Item>
-            ))}
-          </List>
-        </div>
-      )}
     </Panel>
   );
 }
@@ -129,7 +138,8 @@ function Watched({ asked }: { asked: Stream }) {
         </Alert>
       )}
       <Course stream={stream} history={history} />
-      <Details stream={stream} />
+      <Details stream={stream} stale={lost || connecting} />
+      <Notes notes={stream.notes} />
     </SimulatedData>
   );
 }

@@ -1,12 +1,12 @@
 import { Alert, Badge, Button, Group } from "@mantine/core";
-import { IconAlertTriangle, IconFileText, IconStar } from "@tabler/icons-react";
+import { IconAlertTriangle, IconStar } from "@tabler/icons-react";
 import { Link, useParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { formatNumber, formatPercent, formatTime } from "@/format";
-import { wordFor } from "@/language";
+import { wordFor, type Language } from "@/language";
 import { DataTable } from "@/parts/DataTable";
-import { DownloadMenu } from "@/parts/ExportMenu";
+import { ReportMenu } from "@/parts/JobOutputs";
 import { May, Page, Panel, Stat } from "@/parts/layout";
 import { saveReply } from "@/parts/save";
 import { Simulated, SimulatedData } from "@/parts/Simulated";
@@ -64,7 +64,7 @@ export function DownloadButton({ model, size }: ButtonProps) {
 
 export function ModelButtons({ model }: { model: Model }) {
   const w = useWords();
-  const address = { failure: `/failure?model=${model.id}`, liability: "/liability", crack: "/cracks" }[model.task];
+  const address = `/${model.task === "crack" ? "cracks" : model.task}?model=${model.id}`;
   return (
     <>
       <Marks model={model} />
@@ -126,24 +126,12 @@ function OneModel({ model }: { model: Detail }) {
     rate && `${formatNumber(rate / 1e3)} kHz`,
     formatTime(model.created_at),
   ];
-  const report = (language: "en" | "zh") => () =>
-    saveReply(
-      api.GET("/v1/models/{model_id}/report", {
-        params: { ...ofModel(model.id), query: { language } },
-        parseAs: "blob",
-      }),
-      `${model.name}.html`,
-    );
+  const report = (language: Language) =>
+    api.GET("/v1/models/{model_id}/report", { params: { ...ofModel(model.id), query: { language } }, parseAs: "blob" });
   const actions = (
     <>
       <ModelButtons model={model} />
-      <DownloadMenu
-        variant="filled"
-        leftSection={<IconFileText size={16} />}
-        choices={{ English: report("en"), 中文: report("zh") }}
-      >
-        {common.job.report}
-      </DownloadMenu>
+      <ReportMenu name={model.name} ask={report} />
     </>
   );
   return (

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useStartJob } from "@/api/jobs";
+import { choicesOf } from "@/language";
 import { JobTable } from "@/parts/JobTable";
 import { May, Panel } from "@/parts/layout";
 import { ErrorState, notifyError } from "@/parts/states";
@@ -67,7 +68,7 @@ function Form() {
           />
           <NativeSelect
             label={w.recipe}
-            data={Object.entries(t.recipes).map(([value, label]) => ({ value, label }))}
+            data={choicesOf(t.recipes)}
             value={request.settings.recipe}
             onChange={({ target }) => set("settings", "recipe", target.value)}
           />

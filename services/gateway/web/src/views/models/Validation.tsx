@@ -3,19 +3,11 @@ import type { Schemas } from "@/api/client";
 import { formatNumber } from "@/format";
 import { wordFor } from "@/language";
 import { axis, Chart, COLOURS, type EChartsOption } from "@/parts/Chart";
-import { DataTable, type Column } from "@/parts/DataTable";
+import { DataTable, shareColumn } from "@/parts/DataTable";
 import { Panel } from "@/parts/layout";
 import { BARE } from "./course";
-import { percent, type Assessment, type Validation } from "./data";
+import { type Assessment, type Validation } from "./data";
 import { useScoreWords, useWords } from "./words";
-
-export const shareColumn = <Row,>(header: string, share: (row: Row) => number | null | undefined): Column<Row> => ({
-  header,
-  unit: "%",
-  decimals: 1,
-  width: 84,
-  value: (row) => percent(share(row)),
-});
 
 export function Confusion({ name, scores }: { name: string; scores: Schemas["Scores"] }) {
   const [w, s] = [useWords(), useScoreWords()];

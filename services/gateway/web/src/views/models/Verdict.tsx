@@ -2,11 +2,11 @@ import { Alert, SimpleGrid, Text } from "@mantine/core";
 import { IconAlertTriangle, IconCircleCheck } from "@tabler/icons-react";
 import type { CustomSeriesRenderItem } from "echarts";
 import { useMemo } from "react";
-import { formatNumber, formatPercent, NOTHING, withUnit } from "@/format";
+import { formatNumber, formatPercent, NOTHING, percent, withUnit } from "@/format";
 import { wordFor } from "@/language";
 import { axis, Chart, COLOURS, type EChartsOption } from "@/parts/Chart";
 import { Panel, Stat } from "@/parts/layout";
-import { percent, type Assessment } from "./data";
+import { type Assessment } from "./data";
 import { useScoreWords } from "./words";
 
 type Props = { scores: Assessment };

@@ -1,9 +1,8 @@
 import type { LineSeriesOption } from "echarts";
 import type { Schemas } from "@/api/client";
-import { formatNumber } from "@/format";
+import { formatNumber, percent } from "@/format";
 import { axis, COLOURS, type EChartsOption } from "@/parts/Chart";
 import { BARE } from "./course";
-import { percent } from "./data";
 import type { ScoreWords } from "./words";
 
 type Analysis = Schemas["FailureAnalysis"];

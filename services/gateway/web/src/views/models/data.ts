@@ -8,7 +8,6 @@ export type Validation = Schemas["FailureTraining"]["validation"];
 export type Assessment = Omit<Validation, "folds" | "recall_costs" | "calibration">;
 
 export const ofModel = (id: string) => ({ path: { model_id: id } });
-export const percent = (share: number | null | undefined) => (share == null ? null : 100 * share);
 
 /** The share of the peak load at which a failure model's hazard begins. */
 export const criticalRatio = ({ manifest }: Schemas["ModelDetail"]) =>

@@ -9,26 +9,11 @@ import { ErrorState, Loaded } from "@/parts/states";
 import { useCommonWords } from "@/parts/words";
 import { sameFiles, type Specimen } from "./data";
 import { Fold, NumberField, RecordingFields } from "./fields";
+import { nextNumber, NO_PAIR, repaired, specimenOf, type Draft, type Pair } from "./pairs";
 import { useWords } from "./words";
 
-type Pair = Schemas["PairedFiles"];
+type Row = Pair & { number: number };
 type Props = { files: StoredFile[]; saved: Specimen[]; onDone: () => void };
-const EMPTY: Pair = {
-  name: "",
-  recording_ids: [],
-  load_log_id: null,
-  from_table: false,
-  clock_offset_s: null,
-  end_s: null,
-};
-
-export const specimenOf = (pair: Pair, options: Schemas["RecordingOptions"]): Schemas["SpecimenBody"] => ({
-  name: pair.name.trim(),
-  recording: { file_ids: pair.recording_ids, options },
-  load_log: { file_id: pair.load_log_id! },
-  clock_offset_s: pair.clock_offset_s,
-  end_s: pair.end_s,
-});
 
 function stateOf({ name, recording_ids, load_log_id }: Pair, saved: Specimen[]) {
   if (!recording_ids.length) return "noRecording";
@@ -39,18 +24,32 @@ function stateOf({ name, recording_ids, load_log_id }: Pair, saved: Specimen[]) 
   return name.trim() ? "ready" : "noName";
 }
 
-function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairing"] }) {
+/** The specimens that these files seem to be, to correct before they are saved. */
+export function Pairing({ files, saved, onDone }: Props) {
   const w = useWords();
   const { cancel } = useCommonWords();
-  const [rows, setRows] = useState(found.specimens.map((pair, at) => ({ ...pair, number: at + 1 })));
+  const file_ids = files.map((file) => file.id);
+  const pairing = $api.useQuery("post", "/v1/pairings", { body: { file_ids } }, { staleTime: "static" });
+  const [found, setFound] = useState<Schemas["Pairing"]>();
+  const [drafts, setDrafts] = useState<Draft[]>([]);
+  if (pairing.data && pairing.data !== found) {
+    setFound(pairing.data);
+    setDrafts(repaired(drafts, pairing.data.specimens));
+  }
+  const change = (row: Row, by: (draft: Draft) => Partial<Draft>) =>
+    setDrafts((all) => all.map((each) => (each.number === row.number ? { ...each, ...by(each) } : each)));
+  const edit = (row: Row, more: Partial<Pair>) => change(row, ({ edits }) => ({ edits: { ...edits, ...more } }));
+  const remove = (row: Row) => change(row, () => ({ gone: true }));
+  const rows = drafts.flatMap(({ number, found, edits, gone }): Row[] =>
+    gone ? [] : [{ ...NO_PAIR, ...found, ...edits, number }],
+  );
   const [options, setOptions] = useState<Schemas["RecordingOptions"]>({});
-  type Row = (typeof rows)[number];
   const ready = rows.filter((row) => stateOf(row, saved) === "ready");
   const save = useAction(
     async () => {
       for (const row of ready) {
         await api.POST("/v1/specimens", { body: specimenOf(row, options) });
-        setRows((before) => before.filter((each) => each.number !== row.number));
+        remove(row);
       }
     },
     {
@@ -58,16 +57,23 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
       onSuccess: () => rows.every((row) => ["ready", "exists"].includes(stateOf(row, saved))) && onDone(),
     },
   );
+  if (!found) {
+    return (
+      <Panel title={w.pairing.title}>
+        <Loaded query={pairing}>{() => null}</Loaded>
+      </Panel>
+    );
+  }
 
   const nameOf = (id: string | null | undefined) => files.find((file) => file.id === id)?.name;
   const choices = files
     .map((file) => ({ value: file.id, label: file.name }))
     .sort((a, b) => a.label.localeCompare(b.label, "en", { numeric: true }));
-  const edit = (row: Row, changes: Partial<Pair>) =>
-    setRows(rows.map((each) => (each === row ? { ...row, ...changes } : each)));
+  // Each field has its row's key, or sorting by what is being typed would send the next letter to another row.
   const field = (row: Row, what: string) => ({ size: "xs", "aria-label": w.pairing.inRow(what, row.number) });
   const fileChoice = (row: Row, what: string, ids: string[], choose: (id: string) => Partial<Pair>) => (
     <NativeSelect
+      key={row.number}
       {...field(row, what)}
       value={ids.length === 1 ? ids[0] : ""}
       data={[
@@ -83,7 +89,12 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
     width: 96,
     value: (row) => row[key],
     render: (row) => (
-      <NumberField {...field(row, header)} value={row[key]} onChange={(value) => edit(row, { [key]: value ?? null })} />
+      <NumberField
+        key={row.number}
+        {...field(row, header)}
+        value={row[key]}
+        onChange={(value) => edit(row, { [key]: value ?? null })}
+      />
     ),
   });
   const columns: Column<Row>[] = [
@@ -93,6 +104,7 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
       value: (row) => row.name,
       render: (row) => (
         <TextInput
+          key={row.number}
           {...field(row, w.specimen)}
           maxLength={255}
           value={row.name}
@@ -132,20 +144,16 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
       header: "",
       width: 40,
       render: (row) => (
-        <CloseButton
-          {...field(row, w.pairing.leaveOut)}
-          size="sm"
-          display="flex"
-          onClick={() => setRows(rows.filter((each) => each !== row))}
-        />
+        <CloseButton {...field(row, w.pairing.leaveOut)} size="sm" display="flex" onClick={() => remove(row)} />
       ),
     },
   ];
   const used = new Set(rows.flatMap((row) => [...row.recording_ids, row.load_log_id]));
-  const unused = found.unused_ids.filter((id) => !used.has(id));
-  const addRow = () => setRows([...rows, { ...EMPTY, number: (rows.at(-1)?.number ?? 0) + 1 }]);
+  const unused = found.unused_ids.filter((id) => !used.has(id)).map(nameOf);
+  const addRow = () => setDrafts([...drafts, { number: nextNumber(drafts), edits: {} }]);
   return (
-    <>
+    <Panel title={w.pairing.title}>
+      <ErrorState error={pairing.error} retry={pairing.refetch} />
       <Text size="sm">{w.pairing.hint(rows.length, rows.filter((row) => row.from_table).length)}</Text>
       {found.errors.length > 0 && (
         <Alert color="yellow" p="xs" className="wraps">
@@ -165,7 +173,9 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
       />
       {unused.length > 0 && (
         <Text size="xs" c="dimmed" lineClamp={3}>
-          <b>{w.pairing.unused(unused.length)}</b> · {unused.map(nameOf).join(", ")}
+          <b>{w.pairing.unused(unused.length)}</b> ·{" "}
+          {unused.some((name) => /\.pridb$/i.test(name ?? "")) && w.pairing.pridb}
+          {unused.join(", ")}
         </Text>
       )}
       <Fold label={w.reading.title}>
@@ -173,25 +183,13 @@ function Pairs({ found, files, saved, onDone }: Props & { found: Schemas["Pairin
       </Fold>
       <ErrorState error={save.error} />
       <Group gap="xs">
-        <Button disabled={!ready.length} loading={save.isPending} onClick={() => save.mutate()}>
+        <Button disabled={!ready.length || pairing.isPending} loading={save.isPending} onClick={() => save.mutate()}>
           {w.pairing.save(ready.length)}
         </Button>
         <Button variant="default" onClick={onDone}>
           {cancel}
         </Button>
       </Group>
-    </>
-  );
-}
-
-/** The specimens that these files seem to be, to correct before they are saved. */
-export function Pairing(props: Props) {
-  const w = useWords();
-  const file_ids = props.files.map((file) => file.id);
-  const pairing = $api.useQuery("post", "/v1/pairings", { body: { file_ids } }, { staleTime: "static" });
-  return (
-    <Panel title={w.pairing.title}>
-      <Loaded query={pairing}>{(found) => <Pairs key={file_ids.join()} found={found} {...props} />}</Loaded>
     </Panel>
   );
 }

@@ -7,6 +7,7 @@ import { useAction, useMay } from "@/api/queries";
 import { formatNumber, withUnit } from "@/format";
 import { JobProgress } from "@/parts/JobProgress";
 import { ConfirmButton, May, Page, Panel } from "@/parts/layout";
+import { Notes } from "@/parts/Notes";
 import { Simulated, SimulatedData } from "@/parts/Simulated";
 import { ErrorState, Loaded } from "@/parts/states";
 import { asLoadLog, TablePreview } from "@/parts/TablePreview";
@@ -143,13 +144,7 @@ function OneSpecimen({ specimen, onDeleted }: { specimen: Specimen; onDeleted: (
           )}
         </Loaded>
       </SimulatedData>
-      {notes.length > 0 && (
-        <Panel title={common.job.notes}>
-          <Text size="sm" lang="en" className="wraps">
-            {notes.join("\n")}
-          </Text>
-        </Panel>
-      )}
+      <Notes notes={notes} />
       <May>
         <Fold label={w.settings} open={Boolean(header.error ?? load.error)}>
           <Settings specimen={specimen} />

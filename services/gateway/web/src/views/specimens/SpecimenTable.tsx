@@ -77,6 +77,15 @@ export function SpecimenTable({ specimens, first, ...table }: Props) {
 /** The table of specimens, with a box to tick for each. */
 export function SpecimenChooser({ chosen, onChange }: { chosen: string[]; onChange: (ids: string[]) => void }) {
   const w = useWords();
+  const list = useSpecimens();
+  // Their order deals out the folds, so it must not be that of the ticking.
+  const choose = (wanted: (id: string) => boolean) =>
+    onChange(
+      list
+        .data!.toSorted(byName)
+        .map((each) => each.id)
+        .filter(wanted),
+    );
   const first: Column<Row> = {
     header: w.choose.chosen,
     width: 48,
@@ -85,7 +94,7 @@ export function SpecimenChooser({ chosen, onChange }: { chosen: string[]; onChan
         size="xs"
         aria-label={w.choose.one(name)}
         checked={chosen.includes(id)}
-        onChange={({ target }) => onChange(target.checked ? [...chosen, id] : chosen.filter((each) => each !== id))}
+        onChange={({ target }) => choose((each) => (each === id ? target.checked : chosen.includes(each)))}
       />
     ),
   };
@@ -97,12 +106,11 @@ export function SpecimenChooser({ chosen, onChange }: { chosen: string[]; onChan
     </Empty>
   );
   return (
-    <Loaded query={useSpecimens()} empty={none}>
+    <Loaded query={list} empty={none}>
       {(specimens) => {
         const all = chosen.length === specimens.length;
-        const toggle = () => onChange(all ? [] : specimens.toSorted(byName).map((each) => each.id));
         const button = (
-          <Button variant="default" size="compact-xs" onClick={toggle}>
+          <Button variant="default" size="compact-xs" onClick={() => choose(() => !all)}>
             {all ? w.choose.none : w.choose.all}
           </Button>
         );

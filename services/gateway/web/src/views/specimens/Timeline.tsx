@@ -213,11 +213,14 @@ export function Timeline({ specimen, header, load, offset, view, complete, onOff
     if (drag.offset === undefined) return;
     onOffset?.(Number((drag.offset + timeAt(to) - timeAt(drag.from)).toFixed(decimalsFor(drag.range) + 1)));
   }
-  function release() {
-    if (drag && drag.from === drag.to) openHit(drag.from);
-    else if (drag && drag.offset === undefined)
-      view.show([timeAt(Math.min(drag.from, drag.to)), timeAt(Math.max(drag.from, drag.to))]);
+  // A quick drag ends before its last moves are drawn, so its end is read from the event.
+  function release(event: PointerEvent) {
+    if (!drag) return;
+    const [from, to] = [drag.from, across(event)];
+    move(event);
     setDrag(undefined);
+    if (from === drag.to && Math.abs(to - from) < CLICK_PX) openHit(from);
+    else if (drag.offset === undefined) view.show([timeAt(Math.min(from, to)), timeAt(Math.max(from, to))]);
   }
 
   const movable = Boolean(onOffset && load);

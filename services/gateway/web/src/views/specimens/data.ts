@@ -1,8 +1,7 @@
 import { useQueries, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
 import { api, ApiError, body, type Schemas } from "@/api/client";
 import { ofJob } from "@/api/jobs";
-import { useList } from "@/api/queries";
+import { useList, useWhole } from "@/api/queries";
 
 export type Specimen = Schemas["Specimen"];
 export type Header = Schemas["RecordingHeader"];
@@ -12,11 +11,8 @@ export const ofSpecimen = (id: string) => ({ path: { specimen_id: id } });
 export const sameFiles = (a: readonly string[], b: readonly string[]) => a.toSorted().join() === b.toSorted().join();
 
 /** Every specimen. A choice among them must not miss a page. */
-export function useSpecimens() {
-  const list = useList(["specimens"], (query) => api.GET("/v1/specimens", { params: { query } }));
-  useEffect(() => list.more?.(), [list.more, list.data]);
-  return list;
-}
+export const useSpecimens = () =>
+  useWhole(useList(["specimens"], (query) => api.GET("/v1/specimens", { params: { query } })));
 
 export const byName = (a: Specimen, b: Specimen) => a.name.localeCompare(b.name, "en", { numeric: true });
 

@@ -8,7 +8,7 @@ import { placeOf, valueAt, type Header, type Load } from "./data";
 import type { Words } from "./words";
 
 export type Range = [start: number, end: number];
-export type Scene = {
+type Scene = {
   range: Range;
   waveform?: Schemas["WaveformView"];
   channel: Header["channels"][number];

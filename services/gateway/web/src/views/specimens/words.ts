@@ -60,6 +60,10 @@ export const useWords = defineWords({
     leaveOut: ["Leave out", "移除"],
     add: ["Add a row", "添加一行"],
     unused: (count: number) => [`Files not used: ${count}`, `未使用的文件：${count} 个`],
+    pridb: [
+      "A .pridb is not needed beside its .tradb, which has the waveforms. ",
+      "波形在 .tradb 文件中，同名的 .pridb 文件无需使用。",
+    ],
     save: (count: number) => [`Save ${count} ${count === 1 ? "specimen" : "specimens"}`, `保存 ${count} 个试件`],
   },
   reading: {
