@@ -15,15 +15,28 @@ WIDTHS = {"laptop": {"width": 1366, "height": 768}, "tablet": {"width": 820, "he
 LANGUAGES = {"zh": "中文", "en": "English"}
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
+#: Gives axe's findings, or none if it has seen the page just as it is.
+AXE = """async () => {
+    if (window.seenByAxe === document.documentElement.outerHTML) return [];
+    window.seenByAxe = document.documentElement.outerHTML;
+    return (await axe.run({ resultTypes: ["violations"] })).violations;
+}"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """It ends with the module, because Playwright's event loop would get in the way of other tests' own."""
+def tab(embedded_server):
+    """A new tab costs more than most tests do, so a module shares one.
+
+    It ends with the module, because Playwright's event loop would get in the way of other tests' own.
+    """
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        options = {"viewport": WIDTHS["laptop"], "locale": "en-GB", "reduced_motion": "reduce"}
+        page = browser.new_page(base_url=embedded_server.url, **options)
+        page.set_default_timeout(PATIENCE_MS)
+        yield page
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +60,15 @@ def secrets(web_api):
     return {role: web_api.post("/v1/keys", {"name": f"web {role}", "role": role})["secret"] for role in roles}
 
 
+@pytest.fixture(scope="session")
+def crack_model_id(web_api, resnet, crack_examples):
+    clips = [
+        {"recording": {"file_ids": [web_api.upload(path)]}, "label": label}
+        for path, label in crack_examples.training.items()
+    ]
+    return web_api.run("/v1/crack/trainings", {"clips": clips, "name": "granite"})["model"]["id"]
+
+
 @pytest.fixture
 def tolerated():
     """Patterns of console errors that the test provokes. Chromium logs each refusal: ``tolerated.append("422")``."""
@@ -55,10 +77,11 @@ def tolerated():
 
 def check_accessibility(page):
     page.wait_for_function("() => document.getAnimations().every((each) => !(each instanceof CSSTransition))")
-    findings = Axe().run(page).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     serious = [
         f"{finding['id']}: {node['html'][:200]} {node['failureSummary']}"
-        for finding in findings
+        for finding in page.evaluate(AXE)
         if finding["impact"] in ("serious", "critical")
         for node in finding["nodes"]
     ]
@@ -66,22 +89,37 @@ def check_accessibility(page):
 
 
 @pytest.fixture
-def page(browser, embedded_server, tolerated):
-    """A fresh browser profile. A console error, a request to another host or a serious axe finding fails the test."""
-    options = {"viewport": WIDTHS["laptop"], "locale": "en-GB", "reduced_motion": "reduce"}
-    with browser.new_context(base_url=embedded_server.url, **options) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page, errors, addresses = context.new_page(), [], []
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("dialog", lambda dialog: (errors.append(f"A dialog opened: {dialog.message}"), dialog.dismiss()))
-        context.on("request", lambda request: addresses.append(request.url))
-        yield page
-        own = (f"{embedded_server.url}/", f"blob:{embedded_server.url}/", "data:")
-        assert [address for address in addresses if not address.startswith(own)] == []
-        assert [error for error in errors if not any(re.search(pattern, error) for pattern in tolerated)] == []
-        if page.url.startswith(own):
-            check_accessibility(page)
+def clean_tab(tab, embedded_server):
+    """Whatever a test leaves, even one that fails, the next finds a blank page that is signed out."""
+    yield tab
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.goto("about:blank")
+    tab.context.set_offline(False)
+    session = tab.context.new_cdp_session(tab)
+    session.send("Storage.clearDataForOrigin", {"origin": embedded_server.url, "storageTypes": "local_storage"})
+    session.detach()
+
+
+@pytest.fixture
+def page(clean_tab, embedded_server, tolerated):
+    """A console error, a request to another host or a serious axe finding fails the test."""
+    page, errors, addresses = clean_tab, [], []
+    listeners = [
+        (page, "console", lambda message: message.type == "error" and errors.append(message.text)),
+        (page, "pageerror", lambda error: errors.append(str(error))),
+        (page, "dialog", lambda dialog: (errors.append(f"A dialog opened: {dialog.message}"), dialog.dismiss())),
+        (page.context, "request", lambda request: addresses.append(request.url)),
+    ]
+    for source, event, listener in listeners:
+        source.on(event, listener)
+    yield page
+    for source, event, listener in listeners:
+        source.remove_listener(event, listener)
+    own = (f"{embedded_server.url}/", f"blob:{embedded_server.url}/", "data:")
+    assert [address for address in addresses if not address.startswith(own)] == []
+    assert [error for error in errors if not any(re.search(pattern, error) for pattern in tolerated)] == []
+    if page.url.startswith(own):
+        check_accessibility(page)
 
 
 def speak(page, language):

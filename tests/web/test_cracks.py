@@ -28,21 +28,12 @@ def heading_of(event):
 
 
 @pytest.fixture(scope="module")
-def model_id(web_api, resnet, crack_examples):
-    clips = [
-        {"recording": {"file_ids": [web_api.upload(path)]}, "label": label}
-        for path, label in crack_examples.training.items()
-    ]
-    return web_api.run("/v1/crack/trainings", {"clips": clips, "name": "granite"})["model"]["id"]
-
-
-@pytest.fixture(scope="module")
-def judged(web_api, model_id, crack_examples):
+def judged(web_api, crack_model_id, crack_examples):
     """The address of a test's result, and that result."""
     body = {
         "recording": {"file_ids": [web_api.upload(crack_examples.recording)]},
         "load_log": {"file_id": web_api.upload(crack_examples.load_log)},
-        "model_id": model_id,
+        "model_id": crack_model_id,
     }
     job_id = web_api.post("/v1/crack/predictions", body)["id"]
     return f"/cracks/results/{job_id}", web_api.result(job_id)
@@ -163,7 +154,9 @@ def test_a_viewer_looks_and_listens_and_changes_nothing(page, visit, judged, sto
     expect(page.get_by_text("This key can only look")).to_be_visible()
 
 
-def test_any_two_labels_stay_text(page, visit, resnet, crack_examples, download):
+def test_any_two_labels_stay_text_and_an_older_model_can_still_be_used(
+    page, visit, crack_model_id, crack_examples, download
+):
     visit("/cracks/training")
     for place, (kind, label) in enumerate((("tensile", MARKUP), ("shear", FORMULA))):
         page.get_by_label("Every event in these is called").nth(place).fill(label)
@@ -174,8 +167,12 @@ def test_any_two_labels_stay_text(page, visit, resnet, crack_examples, download)
     assert {row["True class"] for row in rows} == {MARKUP, f"'{FORMULA}"}
     assert MARKUP not in download("Report", "English").decode()
 
+    visit(f"/models/{crack_model_id}")
+    page.get_by_role("link", name="Use it").click()
+    expect(page.get_by_role("combobox", name="Model", exact=True)).to_have_value(crack_model_id)
 
-def test_a_table_of_clips_waits_for_its_files(page, visit, web_api, model_id, crack_examples, look):
+
+def test_a_table_of_clips_waits_for_its_files(page, visit, web_api, crack_model_id, crack_examples, look):
     *most, last = crack_examples.training
     visit("/cracks/clips")
     zone = page.get_by_label("A table of clips, with its recordings")
@@ -184,7 +181,7 @@ def test_a_table_of_clips_waits_for_its_files(page, visit, web_api, model_id, cr
     expect(page.get_by_role("button", name="Train and validate")).to_be_disabled()
     look("cracks-clips")
     zone.set_input_files(last)
-    page.get_by_role("combobox", name="Model", exact=True).select_option(model_id)
+    page.get_by_role("combobox", name="Model", exact=True).select_option(crack_model_id)
     press(page, "Score this model")
     expect(page.get_by_text("The model was trained on some of these recordings.")).to_be_visible(timeout=120_000)
     rows = job_in_view(page, web_api)["params"]["clips"]

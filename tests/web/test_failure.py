@@ -22,13 +22,15 @@ def test_from_dropped_files_to_a_downloaded_report(page, visit, web_api, downloa
     look("specimens")
 
     page.get_by_role("link", name="Train a model").click()
-    for row in range(1, 6):
+    for row in (3, 1, 5, 2, 4):
         page.get_by_label(f"Use coal {row}").check()
     page.get_by_label("Name of the model").fill("<b>coal</b>")
     look("training-form")
     page.get_by_role("button", name="Train on 5 specimens").click()
     expect(page.get_by_role("note", name="Verdict")).to_contain_text("balanced accuracy is", timeout=120_000)
     expect(page.get_by_role("img", name="Combinations of MFCCs")).to_be_visible(timeout=120_000)
+    sent = web_api.get(f"/v1/jobs/{page.url.rsplit('/', 1)[1]}")["params"]["specimens"]
+    assert [each["name"] for each in sent] == [f"coal {row}" for row in range(1, 6)]
     look("training")
     assert "Validation of a failure model" in download("Report", "English").decode()
 

@@ -69,12 +69,14 @@ def test_a_viewer_can_change_nothing(page, visit, web_api, secrets, download, lo
     changing = re.compile("drop|ruling|grade (again|by|the)|change|again|cancel|connect|create|train|compare", re.I)
     visit("/start", role="viewer")
     for address, landmark in landmarks.items():
+        # A landmark must not be found on the view before.
+        page.goto("/#/nowhere")
+        expect(page.get_by_text("There is no such page")).to_be_visible()
         page.goto(f"/#{address}")
         main = page.get_by_role("main")
         expect(main).to_contain_text(landmark)
         expect(main.locator("input[type=file], input[type=text], textarea")).to_have_count(0)
-        sorting = main.get_by_role("columnheader").get_by_role("button", name=changing).count()
-        expect(main.get_by_role("button", name=changing)).to_have_count(sorting)
+        expect(main.get_by_role("button", name=changing).and_(main.locator(":not(.head *)"))).to_have_count(0)
     expect(page.get_by_role("link", name="Keys")).to_have_count(0)
     assert b"V-1" in download("Report", "English")
     look("viewer")

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +18,13 @@ LOWEST_RED = """(canvas) => {
     const at = data.findLastIndex((red, i) => i % 4 == 0 && red > 190 && data[i + 1] < 110 && data[i + 3] > 150) / 4;
     return at > 40 * width && { x: (at % width) - 3, y: Math.floor(at / width) - 2 };
 }"""
+#: Enters each text in its field, with no pause in which the page could redraw.
+AT_ONCE = """(entries) => entries.forEach(([label, text]) => {
+    const input = document.querySelector(`input[aria-label="${label}"]`);
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+    input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+})"""
 
 
 def drop(page, label, *files):
@@ -91,6 +99,10 @@ def test_a_dropped_workbook_becomes_a_report(page, visit, download, look):
     expect(page.get_by_role("table", name="Graded groups")).to_be_visible()
     expect(page.get_by_role("columnheader", name="Mean ± SD (n)")).to_be_visible()
 
+    page.get_by_role("link", name="Start").click()
+    example = page.get_by_role("link", name="Open the example").first
+    expect(example).to_have_attribute("href", "#/liability?example")
+
 
 def test_columns_and_units_can_be_corrected(page, visit, tolerated):
     tolerated.append("422")
@@ -98,14 +110,21 @@ def test_columns_and_units_can_be_corrected(page, visit, tolerated):
     drop(page, "A table of indices", ("odd.csv", "sample,dt_ms,wet,ke,Peak\nB-1,38,6.4,7.1,21500\n"))
     expect(page.get_by_role("alert")).to_contain_text("rc_mpa")
     expect(page.get_by_role("button", name="Grade the table")).to_be_disabled()
-    for label, text in (("Column of RC", "Peak"), ("Unit of RC", "kPa")):
-        page.get_by_label(label).first.fill(text)
-        page.keyboard.press("Enter")
-        expect(page.get_by_label(label).first).to_have_value(text)
+    page.get_by_role("combobox", name="Column of RC").click()
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["sample", "dt_ms", "wet", "ke", "Peak"])
+    page.evaluate(AT_ONCE, [("Column of RC", "Peak"), ("Unit of RC", "kPa")])
     expect(column(page, "First rows, as understood", "RC (MPa)")).to_have_text(["21.5"])
+    expect(page).to_have_url(re.compile("Peak.*kPa"))
     page.reload()
     click(page, "Grade the table")
     expect(column(page, "Graded samples", "RC (MPa)")).to_have_text(["21.5"])
+
+    visit("/liability")
+    drop(page, "A table of indices", ("twice.csv", "dt_ms,wet,ke,RC,UCS\n38,6.4,7.1,21.5,20\n"))
+    expect(page.get_by_role("alert")).to_contain_text("more than one")
+    page.get_by_role("combobox", name="Column of RC").click()
+    page.get_by_role("option", name="UCS", exact=True).click()
+    expect(column(page, "First rows, as understood", "RC (MPa)")).to_have_text(["20"])
 
 
 def test_typed_numbers_are_graded_with_reasons(page, visit, look):
@@ -133,6 +152,15 @@ def test_cells_pasted_from_excel(page, visit):
     expect(column(page, "First rows, as understood", "DT (ms)")).to_have_text(["240"])
 
 
+def test_a_pasted_column_keeps_its_empty_cell_and_goes_with_its_key(page, visit):
+    visit("/liability")
+    paste(page, "KE, row 1", "7.1\r\n\r\n1.1\r\n")
+    for row, text in enumerate(("7.1", "", "1.1"), 1):
+        expect(page.get_by_label(f"KE, row {row}")).to_have_value(text)
+    visit("/liability", role="admin")
+    expect(page.get_by_label("KE, row 1")).to_have_value("")
+
+
 def test_a_row_for_review_gets_a_ruling(page, visit, web_api, download, look):
     rows = "sample,dt_ms,wet,ke,rc_mpa\nR-1,38,6.4,7.1,21.5\nR-2,170,8.2,1.9,17.5\nR-3,-5,3,2,10\n"
     grade_file(page, visit, ("review.csv", rows))
@@ -153,8 +181,12 @@ def test_a_row_for_review_gets_a_ruling(page, visit, web_api, download, look):
     expect(column(page, "Graded samples", "Ruling")).to_have_text(["–", "Weak"])
     expect(page.get_by_text("Rulings made since")).to_be_hidden()
     assert "Its neighbours are weak" in download("Report", "English").decode()
+    indices = {"dt_ms": 170, "wet": 8.2, "ke": 1.9, "rc_mpa": 17.5}
+    web_api.post("/v1/liability/rulings", {**indices, "key": "R-2", "grade": "strong", "reason": "Tested again"})
     visit("/liability/rulings")
-    expect(page.get_by_role("cell", name="Its neighbours are weak")).to_be_visible()
+    expect(column(page, "Rulings", "Stands")).to_have_text(["Yes", "No"])
+    page.get_by_role("cell", name="Its neighbours are weak").click()
+    expect(page.get_by_role("note")).to_contain_text("Its neighbours are weak")
     look("liability-rulings")
 
 

@@ -1,12 +1,15 @@
 import json
 import re
 import threading
+import time
 from contextlib import contextmanager
 from itertools import count
 
 import pytest
+import soundfile
 from playwright.sync_api import expect
 
+from rocksense.formats.recordings.wav import write_wav
 from tests.live_fixtures import WINDOW, OpenStream, blocks_of, receiver
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -23,6 +26,15 @@ window.OscillatorNode = class extends OscillatorNode {
 
 def state(page):
     return page.locator(".board").get_by_role("status")
+
+
+def drawn_times(download, count):
+    """The chart's exported times, once it has as many: it takes in new blocks only a few times a second."""
+    deadline = time.monotonic() + 30
+    while True:
+        times = [float(line.split(b",")[1]) for line in download("Export: Failure probability", "CSV").splitlines()[1:]]
+        if len(times) >= count or time.monotonic() > deadline:
+            return times
 
 
 @pytest.fixture(autouse=True)
@@ -61,8 +73,9 @@ def test_the_example_is_replayed_to_an_acknowledged_alarm(page, visit, web_api, 
     # Other tests' predictions may be older.
     oldest = {"items": [web_api.get(f"/v1/jobs/{example['id']}")], "next": None}
     page.route("**/v1/jobs?kind=failure.predict&status=succeeded*", lambda route: route.fulfill(json=oldest))
-    page.add_init_script(EARS)
-    visit("/live")
+    visit("/nowhere")
+    page.evaluate(f"() => {{ {EARS} }}")
+    page.get_by_role("link", name="Live").click()
     expect(page.get_by_text("No stream is open")).to_be_visible()
     look("live-empty")
 
@@ -76,7 +89,8 @@ def test_the_example_is_replayed_to_an_acknowledged_alarm(page, visit, web_api, 
     page.wait_for_function("() => tones > 0")
 
     page.locator(".board").get_by_label("Note").fill(MARKUP)
-    page.locator(".board").get_by_role("button", name="Acknowledge").click()
+    everything = f"Acknowledge {len(alarms)} alarms" if len(alarms) > 1 else "Acknowledge"
+    page.locator(".board").get_by_role("button", name=everything, exact=True).click()
     expect(state(page)).to_have_text("ENDED")
     page.wait_for_function("() => tones === 0")
     history = list(web_api.items("/v1/failure/alarms", stream_id=page.url.rsplit("/", 1)[1]))[::-1]
@@ -94,6 +108,7 @@ def test_the_example_is_replayed_to_an_acknowledged_alarm(page, visit, web_api, 
 def test_a_stalled_feed_or_a_lost_server_is_never_safe(page, visit, web_api, rig, tolerated, look, download):
     tolerated.append("ERR_INTERNET_DISCONNECTED|ERR_NETWORK")
     stream = OpenStream(web_api, rig.models["auto"], name=MARKUP)
+    channel = page.get_by_role("table", name="Channels").get_by_role("rowgroup")
     visit("/live")
     expect(state(page)).to_have_text("NO DATA")
     with quiet_feed(stream, rig):
@@ -106,6 +121,7 @@ def test_a_stalled_feed_or_a_lost_server_is_never_safe(page, visit, web_api, rig
         page.get_by_role("link", name=MARKUP).click()
         expect(page.get_by_text("Channels: 1")).to_be_visible()
         expect(state(page)).to_have_text("SAFE")
+        expect(channel).to_contain_text("No fault found")
         look("live-safe")
         page.context.set_offline(True)
         expect(page.get_by_text("No connection to the server")).to_be_visible()
@@ -116,7 +132,9 @@ def test_a_stalled_feed_or_a_lost_server_is_never_safe(page, visit, web_api, rig
     expect(page.get_by_text("The feed has stalled")).to_be_visible()
     expect(state(page)).to_have_text("NO DATA")
     look("live-stalled")
-    assert len(download("Export: Failure probability", "CSV").splitlines()) == 1 + stream.get()["next_block"]
+    expect(channel).to_contain_text("NO DATA")
+    blocks = stream.get()["next_block"]
+    assert len(drawn_times(download, blocks)) == blocks
 
 
 def test_a_broken_or_silent_reply_is_resumed_from_its_last_event(page, visit, web_api, rig, download):
@@ -140,9 +158,7 @@ def test_a_broken_or_silent_reply_is_resumed_from_its_last_event(page, visit, we
     expect(state(page)).to_have_text("NO DATA")
     expect(page.get_by_text("Its recording is among the uploaded files.")).to_be_visible()
     assert asked == ["0", "4", "4"]
-    page.wait_for_timeout(500)
-    times = [float(line.split(b",")[1]) for line in download("Export: Failure probability", "CSV").splitlines()[1:]]
-    assert times == pytest.approx([0.04 * number for number in range(6)])
+    assert drawn_times(download, 6) == pytest.approx([0.04 * number for number in range(6)])
 
 
 def test_a_viewer_sees_an_alarm_and_cannot_acknowledge_it(page, visit, web_api, rig):
@@ -158,12 +174,29 @@ def test_a_viewer_sees_an_alarm_and_cannot_acknowledge_it(page, visit, web_api, 
     expect(page.get_by_role("button", name=re.compile(r"^Acknowledge( \d|$)|End the stream"))).to_have_count(0)
 
 
-def test_a_dropped_recording_is_replayed_as_cracks(page, visit, web_api, crack_training, crack_examples, look):
-    model_id = web_api.request("POST", "/v1/models", content=crack_training[0].content).json()["id"]
+def test_a_saved_specimen_is_replayed(page, visit, web_api, rig):
+    model_id = web_api.request("POST", "/v1/models", content=rig.models["auto"].read_bytes()).json()["id"]
+    recording, log = web_api.upload(rig.recording), web_api.upload(rig.recording.with_suffix(".csv"))
+    body = {"name": "replayed", "recording": {"file_ids": [recording]}, "load_log": {"file_id": log}}
+    specimen = web_api.post("/v1/specimens", body)
     visit("/live")
-    page.get_by_label("The recording to replay").set_input_files(crack_examples.recording)
-    page.get_by_label("Watch for").select_option("crack")
+    page.get_by_label("A saved specimen").select_option(specimen["id"])
     page.get_by_role("combobox", name="Model").select_option(model_id)
+    page.get_by_label("Speed").select_option("10")
+    page.get_by_role("button", name="Start the replay").click()
+    expect(state(page)).to_have_text("ALARM")
+    expect(page.locator(".board")).to_contain_text("simulated-4 replay")
+
+
+def test_a_dropped_recording_is_replayed_as_cracks(page, visit, crack_model_id, crack_examples, look, tmp_path):
+    # Its cracks start at once, and it outlasts the test however slow the machine is.
+    tensile = next(path for path, label in crack_examples.training.items() if label == "tensile")
+    samples, rate_hz = soundfile.read(tensile, dtype="int16", always_2d=True)
+    write_wav(tmp_path / "cracks.wav", [samples] * 12, rate_hz, simulated=True)
+    visit("/live")
+    page.get_by_label("The recording to replay").set_input_files(tmp_path / "cracks.wav")
+    page.get_by_label("Watch for").select_option("crack")
+    page.get_by_role("combobox", name="Model").select_option(crack_model_id)
     page.get_by_label("Speed").select_option("0.5")
     look("live-replay")
     page.get_by_role("button", name="Start the replay").click()

@@ -61,6 +61,10 @@ def test_only_an_admin_chooses_the_default_and_a_stray_file_is_refused(page, vis
     expect(page.get_by_role("table", name="Confusion")).to_contain_text("Called strong")
     expect(page.get_by_role("button", name="Make default")).to_have_count(0)
     look("model")
+    page.get_by_role("link", name="Use it").click()
+    with page.expect_request("**/v1/liability/grades") as asked:
+        page.get_by_role("button", name="Fill in an example").click()
+    assert asked.value.post_data_json["model_id"] == model["id"]
 
     visit("/models", role="admin")
     row = page.get_by_role("row", name=re.compile(f"^{re.escape(model['name'])}"))

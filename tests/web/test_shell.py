@@ -80,7 +80,9 @@ def test_an_upload_resumes_after_a_reload(page, visit, web_api, tolerated, tmp_p
     page.reload()
     page.unroute("**/parts/1?*")
     parts = []
-    page.on("request", lambda request: parts.extend(re.findall(r"/parts/(\d+)", request.url)))
+    page.route(
+        "**/parts/*", lambda route: (parts.extend(re.findall(r"/parts/(\d+)", route.request.url)), route.continue_())
+    )
     visit("/liability")
     page.get_by_label("A table of indices").set_input_files(path)
     expect(page.get_by_role("heading", name="large.bin")).to_be_visible()

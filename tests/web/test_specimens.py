@@ -61,10 +61,12 @@ def test_dropped_files_become_a_specimen_that_zooms_to_samples_and_is_dragged_in
 ):
     files, samples = late
     visit("/specimens")
-    drop(page, files)
+    drop(page, files[1])
     expect(page.get_by_label("Specimen, row 1")).to_have_value("late-7")
-    expect(page.get_by_label("Load log, row 1").locator("option:checked")).to_have_text("Late 7 load.csv")
     page.get_by_label("Specimen, row 1").fill(NAME)
+    drop(page, files[0])
+    expect(page.get_by_label("Load log, row 1").locator("option:checked")).to_have_text("Late 7 load.csv")
+    expect(page.get_by_label("Specimen, row 1")).to_have_value(NAME)
     page.get_by_role("button", name="Save 1 specimen").click()
     page.get_by_role("link", name=NAME).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(NAME)
@@ -140,10 +142,14 @@ def test_a_labs_folder_is_paired_by_its_table_and_a_hit_opens_on_a_click(
 ):
     folder = field_data / "pla-tensile"
     visit("/specimens")
-    drop(page, [folder / "specimens.csv", *folder.glob("P0_[25].*")])
+    drop(page, [*folder.glob("P0_[25].*")])
+    page.get_by_label("End, row 2").fill("400")
+    drop(page, folder / "specimens.csv")
     expect(page.get_by_text("19 found: 19 by the table")).to_be_visible()
     look("pairing")
     page.get_by_role("button", name="Save 2 specimens").click()
+    expect(page.get_by_role("link", name="P0_5")).to_be_visible()
+    assert (stored(web_api, "P0_5")["clock_offset_s"], stored(web_api, "P0_5")["end_s"]) == (0.11, 400)
     page.get_by_role("link", name="P0_2").click()
     assert (stored(web_api, "P0_2")["clock_offset_s"], stored(web_api, "P0_2")["end_s"]) == (13.76, 361.79)
     expect(page.get_by_text("Hits in view")).to_be_visible()
