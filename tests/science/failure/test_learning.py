@@ -16,16 +16,16 @@ from rocksense.science.failure.scorer import STATES, Scorer, count_runs
 from rocksense.science.failure.settings import TrainSettings
 from rocksense.science.failure.specimen import Specimen
 from rocksense.science.failure.training import train
-from rocksense.science.failure.verdict import watch
+from rocksense.science.failure.verdict import _judge, assess, watch
 from rocksense.science.failure.windows import Fault, Windows
 
 PAPER = TrainSettings(recipe="paper")
 
 
-def specimen(seed, *, signal=1.5, channels=1, window_s=0.04):
+def specimen(seed, *, signal=1.5, channels=1, window_s=0.04, count=None):
     """The load rises evenly to its peak at 90 % of the test. MFCC-6 steps up by ``signal`` at the critical load."""
     random = np.random.default_rng(seed)
-    count = int(random.integers(80, 300))
+    count = count or int(random.integers(80, 300))
     steps = np.arange(count) * 0.04
     if window_s:
         time_s, channel = steps.repeat(channels), np.tile(np.arange(channels), count)
@@ -99,6 +99,30 @@ def test_a_model_that_hears_the_hazard_beats_its_baselines(recipe):
 def test_labels_unrelated_to_the_signal_are_no_better_than_the_baselines(recipe):
     verdict = fitted([specimen(seed, signal=0) for seed in range(8)], TrainSettings(recipe=recipe, folds=2))
     assert verdict.validation["verdict"]["text"].startswith("This model is no better than its baselines")
+
+
+def test_noise_earns_no_credit_for_tests_of_two_usual_lengths():
+    specimens = [specimen(seed, signal=0, count=(50, 300)[seed % 2]) for seed in range(8)]
+    verdict = fitted(specimens, TrainSettings(folds=2)).validation["verdict"]
+    assert (verdict["outcome"], verdict["best_baseline"]) == ("no_better", "elapsed_time")
+
+
+def test_a_narrow_interval_shows_which_side_of_zero_it_is_on():
+    clock = np.full(4, 0.1 + 0.7)
+    narrow = _judge({"model": 0.8 + np.array([0, -0.002, -0.002, 0]), "elapsed_time": clock}, 8)
+    assert narrow["text"].endswith("(difference 0, 95 % interval -0.002 to -0.0001).")
+    assert _judge({"model": np.full(4, 0.8), "elapsed_time": clock}, 8)["outcome"] == "no_better"
+
+
+def test_the_interval_of_a_test_that_stayed_safe_holds_its_score():
+    early = replace(specimen(0), windows=specimen(0).windows[:20])
+    model, _ = assess([early], [np.zeros(20)], [0.5], {}, 5, 0)["contenders"]
+    assert model["low"] == model["balanced_accuracy"] == model["high"] == 1
+
+
+def test_growing_trees_leaves_the_warning_filters_to_other_threads(monkeypatch):
+    monkeypatch.setattr("warnings.resetwarnings", pytest.fail)
+    assert fit_forest(np.arange(9.0)[:, None], np.arange(9) > 4, np.ones(9), 2, 0).roots.shape == (1, 2)
 
 
 def test_a_held_out_answer_owes_nothing_to_its_own_labels():

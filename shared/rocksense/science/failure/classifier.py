@@ -82,5 +82,7 @@ class Classifier:
             return False
         level = self.roots.ravel()
         for _ in range(256):
-            level = np.unique(self.nodes[level[self.nodes[level, 0] >= 0], 1:])
-        return not level.size
+            if not (level := level[self.nodes[level, 0] >= 0]).size:
+                return True
+            level = np.unique(self.nodes[level, 1:])
+        return False

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import ExtraTreeClassifier
 
 from rocksense.science.failure.classifier import Classifier
 from rocksense.science.failure.specimen import Specimen
@@ -46,6 +46,12 @@ class Rows:
 
     def __getitem__(self, rows: NDArray[Any]) -> "Rows":
         return Rows(**{name: array[rows] for name, array in vars(self).items()})
+
+    def thinned(self, most: int, seed: int) -> "Rows":
+        """No more than ``most`` rows, drawn at random and kept in order."""
+        if len(self) <= most:
+            return self
+        return self[np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False))]
 
     @property
     def decisive(self) -> Flags:
@@ -84,14 +90,18 @@ def fit_logistic(features: Floats, hazardous: Flags, weights: Floats, strength: 
 
 
 def fit_forest(features: Floats, hazardous: Flags, weights: Floats, trees: int, seed: int) -> Classifier:
-    """Extremely randomised trees, with leaves too large to learn single windows."""
+    """Extremely randomised trees, with leaves too large to learn single windows.
+
+    They are those of ``ExtraTreesClassifier``, grown one by one. That class empties the process's warning filters
+    around each tree and then puts them back, which loses them when folds are fitted in threads.
+    """
     if hazardous.all() or not hazardous.any():
         return fit_logistic(features, hazardous, weights)
     leaf = max(3, round(_LEAF_SHARE * len(features)))
-    forest = ExtraTreesClassifier(trees, min_samples_leaf=leaf, max_features=0.4, max_depth=64, random_state=seed)
-    roots, nodes, values, root = [], [], [], 0
-    for grown in forest.fit(features, hazardous, sample_weight=weights).estimators_:
-        tree = grown.tree_
+    columns, roots, nodes, values, root = np.asfortranarray(features, np.float32), [], [], [], 0
+    for own_seed in np.random.RandomState(seed).randint(2**31 - 1, size=trees).tolist():
+        grower = ExtraTreeClassifier(min_samples_leaf=leaf, max_features=0.4, max_depth=64, random_state=own_seed)
+        tree = grower.fit(columns, hazardous, sample_weight=weights, check_input=False).tree_
         is_leaf = tree.children_left < 0
         roots.append(root)
         splits = np.column_stack([tree.feature, tree.children_left + root, tree.children_right + root])

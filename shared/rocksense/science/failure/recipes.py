@@ -15,7 +15,7 @@ from rocksense.science.failure.settings import Recipe, TrainSettings
 from rocksense.science.recording import Floats
 
 _INNER_FOLDS = 4
-#: Neighbouring windows say the same, so ``auto`` learns from no more than this many, evenly spread.
+#: Neighbouring windows say the same, so ``auto`` learns from no more than this many.
 _MAX_ROWS = 8000
 _TRIAL_TREES, _FINAL_TREES = 20, 100
 _STRENGTH = 0.03
@@ -99,8 +99,7 @@ def _merit(scores: Floats, rows: Rows) -> float:
 
 def fit_auto(rows: Rows, settings: TrainSettings, tick: Tick) -> Fitted:
     """Choose features and classifier, then the class weight, on inner folds; calibrate on the same held-out scores."""
-    if len(rows) > _MAX_ROWS:
-        rows = rows[np.sort(np.random.default_rng(settings.seed).choice(len(rows), _MAX_ROWS, replace=False))]
+    rows = rows.thinned(_MAX_ROWS, settings.seed)
     history = ("activity", "clock") if settings.use_clock else ("activity",)
     trials: dict[Choice, Floats] = {}
 

@@ -89,11 +89,8 @@ class Line(TypedDict):
     correlation: float | None
 
 
-class Course(TypedDict):
-    """One specimen's test, as the means of up to 300 stretches of windows. All probabilities are held out.
-
-    ``mfcc`` and ``correlations`` have an entry for each coefficient, and ``probability_map`` one for each weight.
-    """
+class Replay(TypedDict):
+    """A specimen's stress state and probability, as the means of up to 300 stretches of windows."""
 
     specimen: str
     critical_s: float
@@ -101,6 +98,14 @@ class Course(TypedDict):
     time_s: list[float]
     stress_state: list[float]
     probability: list[float]
+
+
+class Course(Replay):
+    """One specimen's test, as the means of up to 300 stretches of windows. All probabilities are held out.
+
+    ``mfcc`` and ``correlations`` have an entry for each coefficient, and ``probability_map`` one for each weight.
+    """
+
     mfcc: list[list[float]]
     correlations: list[float | None]
     probability_map: list[list[float]]

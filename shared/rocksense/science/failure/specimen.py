@@ -74,6 +74,8 @@ class Specimen:
         """Time, stress state and these columns, thinned for drawing to the means of stretches of windows."""
         table = np.column_stack([self.windows.time_s, self.stress_state, *columns])
         table = table[self.audible] if self.audible.any() else table
-        means = np.array([part.mean(axis=0) for part in np.array_split(table, min(_OUTLINE_POINTS, len(table)))])
+        points = min(_OUTLINE_POINTS, len(table))
+        edges = np.arange(points + 1) * len(table) // points
+        means = np.add.reduceat(table, edges[:-1]) / np.diff(edges)[:, None]
         thinned: list[list[float]] = means.T.round(4).tolist()
         return thinned

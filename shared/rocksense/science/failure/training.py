@@ -14,17 +14,18 @@ from rocksense.science.cores import available_cores
 from rocksense.science.failure.classifier import Classifier
 from rocksense.science.failure.context import Context
 from rocksense.science.failure.familiarity import Familiarity
-from rocksense.science.failure.learning import Rows, assign_folds, fit_logistic, held_out
+from rocksense.science.failure.learning import Rows, assign_folds, fit_forest, fit_logistic, held_out
 from rocksense.science.failure.recipes import RECIPES, Fitted, recall_threshold
 from rocksense.science.failure.results import CalibrationBin, FoldScores, RecallCost, Validation
 from rocksense.science.failure.scorer import Predictor
 from rocksense.science.failure.settings import TrainSettings
 from rocksense.science.failure.specimen import CLASSES, Specimen
 from rocksense.science.failure.verdict import BASELINES, assess, operation, watch
-from rocksense.science.recording import Floats, Integers
+from rocksense.science.recording import Flags, Floats, Integers
 from rocksense.science.scores import score
 
 _RECALLS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+_BASELINE_ROWS, _BASELINE_TREES = 4000, 10
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,26 @@ def split(values: Floats, specimens: Sequence[Specimen]) -> list[Floats]:
     return np.split(values, np.cumsum([len(each.windows) for each in specimens])[:-1])
 
 
-def _fit_baseline(rows: Rows) -> Classifier:
-    """A baseline is fitted for the score that it is judged by: balanced, before the peak."""
-    early = rows[rows.decisive]
-    return fit_logistic(early.features, early.hazardous, early.weights(None), strength=100)
+def _baseline(rows: Rows, fold: Integers, seed: int) -> tuple[Flags, Classifier]:
+    """The held-out answers and the final fit of a line or of trees, whichever answers better.
+
+    Trees learn from the clock what a line cannot, such as two usual lengths of test. A model must get no credit for
+    that. Both are fitted for the score that they are judged by: balanced, before the peak.
+    """
+
+    def line(part: Rows) -> Classifier:
+        early = part[part.decisive]
+        return fit_logistic(early.features, early.hazardous, early.weights(None), strength=100)
+
+    def trees(part: Rows) -> Classifier:
+        early = part[part.decisive].thinned(_BASELINE_ROWS, seed)
+        return fit_forest(early.features, early.hazardous, early.weights(None), _BASELINE_TREES, seed)
+
+    answers, judged = {fit: held_out(rows, fold, fit) >= 0 for fit in (line, trees)}, rows.decisive
+    best = max(
+        answers, key=lambda fit: score(rows.hazardous[judged], answers[fit][judged], CLASSES)["balanced_accuracy"]
+    )
+    return answers[best], best(rows[rows.audible])
 
 
 def _fit_folds(rows: Rows, fold: Integers, settings: TrainSettings, progress: Callable[[float], None]) -> list[Fitted]:
@@ -123,9 +140,9 @@ def train(specimens: Sequence[Specimen], settings: TrainSettings, progress: Call
     fold = np.repeat(folds, [len(each.windows) for each in specimens])
     with threadpool_limits(1, "blas"):  # The matrices are small, and the sums must not depend on the cores.
         *fits, final = _fit_folds(rows, fold, settings, progress)
-        rivals = {name: Rows.of(specimens, features) for name, features in BASELINES.items()}
-        answers = {name: held_out(each, fold, _fit_baseline) >= 0 for name, each in rivals.items()}
-        baselines = {name: _fit_baseline(each[each.audible]) for name, each in rivals.items()}
+        answers, baselines = {}, {}
+        for name, features in BASELINES.items():
+            answers[name], baselines[name] = _baseline(Rows.of(specimens, features), fold, settings.seed)
         heard = [Context(*(array[each.audible] for array in vars(each.context).values())) for each in specimens]
         familiarity = Familiarity.fit(heard, folds)
 

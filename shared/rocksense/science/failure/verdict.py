@@ -129,17 +129,25 @@ def operation(outcomes: Sequence[SpecimenOutcome]) -> Operation:
 
 
 def _resampled(truth: Flags, answers: Flags, group: Integers, draws: Floats) -> Floats:
-    """The balanced accuracy under each row of ``draws``, which says how often each group is drawn."""
+    """The balanced accuracy under each row of ``draws``, which says how often each group is drawn.
+
+    A class that a draw misses counts as a guess. One that no group has is left out, as in ``score``.
+    """
     cells = np.bincount(group * 4 + truth * 2 + answers, minlength=4 * draws.shape[1]).reshape(-1, 4)
     confusion = (draws @ cells).reshape(-1, 2, 2)
     totals = confusion.sum(axis=2)
     recalls = np.where(totals > 0, confusion.diagonal(axis1=1, axis2=2) / np.maximum(totals, 1), 0.5)
-    return np.asarray(recalls.mean(axis=1))
+    return np.asarray(recalls[:, totals.any(axis=0)].mean(axis=1))
 
 
 def _interval(values: Floats) -> tuple[float, float]:
     low, high = np.quantile(values, [0.025, 0.975])
     return float(low), float(high)
+
+
+def _signed(difference: float) -> str:
+    """Two decimals, or more where those would hide which side of zero it is on."""
+    return f"{difference:+.2f}" if abs(difference) >= 0.005 else f"{difference:+.1g}" if difference else "0"
 
 
 def _judge(early: Mapping[str, Floats], groups: int) -> Verdict:
@@ -150,13 +158,14 @@ def _judge(early: Mapping[str, Floats], groups: int) -> Verdict:
             outcome="too_few_specimens", text=text, best_baseline=None, margin=None, margin_low=None, margin_high=None
         )
     best = max((name for name in early if name != "model"), key=lambda name: early[name][0])
-    margins = early["model"] - np.max([values for name, values in early.items() if name != "model"], axis=0)
+    rivals = np.max([values for name, values in early.items() if name != "model"], axis=0)
+    margins = (early["model"] - rivals).round(12)  # Equal scores that were summed in another way are no lead.
     low, high = _interval(margins[1:])
     figures = (
         f"Before the peak its balanced accuracy is {early['model'][0]:.2f}, against {early[best][0]:.2f} for "
         f"{TITLES[best]}"
     )
-    spread = f" (difference {margins[0]:+.2f}, 95 % interval {low:+.2f} to {high:+.2f})."
+    spread = f" (difference {_signed(margins[0])}, 95 % interval {_signed(low)} to {_signed(high)})."
     outcome: Outcome
     if groups < MIN_SPECIMENS:
         outcome, beaten = "too_few_specimens", "" if margins[0] > 0 else ", and it is no better than its baselines"

@@ -30,10 +30,11 @@ class Fault(IntFlag):
 
 #: These leave nothing to listen to.
 DEAF = int(Fault.SILENCE | Fault.DEAD_CHANNEL)
+FAULTS = {name.lower(): fault.value for name, fault in Fault.__members__.items()}
 
 
 def fault_names(faults: int) -> list[str]:
-    return [name.lower() for name, fault in Fault.__members__.items() if faults & fault.value]
+    return [name for name, bit in FAULTS.items() if faults & bit] if faults else []
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rocksense.formats.model_file import ModelLike, read_model
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.science.failure.scorer import STATES, Predictor, Scored
 from rocksense.science.failure.settings import AlarmSettings
-from rocksense.science.failure.windows import Fault, Windows, fault_names
+from rocksense.science.failure.windows import FAULTS, Windows, fault_names
 from rocksense.science.recording import Integers
 from rocksense.workflows.extraction import LOCAL, Runner
 from rocksense.workflows.failure.measuring import Signal
@@ -52,7 +52,7 @@ def alarms_of(scored: Scored, predictor: Predictor) -> list[Alarm]:
 
 
 def count_flags(faults: Integers) -> dict[str, int]:
-    counts = {name.lower(): int(np.count_nonzero(faults & fault.value)) for name, fault in Fault.__members__.items()}
+    counts = {name: int(np.count_nonzero(faults & bit)) for name, bit in FAULTS.items()}
     return {name: count for name, count in counts.items() if count}
 
 

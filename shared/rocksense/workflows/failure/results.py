@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from rocksense.formats.model_file import ModelSummary
 from rocksense.formats.tables.row_error import RowError
-from rocksense.science.failure.results import Analyses, Validation
+from rocksense.science.failure.results import Analyses, Replay, Validation
 from rocksense.science.failure.scorer import State
 from rocksense.science.failure.verdict import Assessment
 from rocksense.workflows.inputs import InputSummary
@@ -84,17 +84,6 @@ class FailureTraining(_OfSpecimens):
     persistence: int
     clocks: list[Clock]
     validation: Validation
-
-
-class Replay(TypedDict):
-    """A specimen's stress state and probability, as the means of up to 300 stretches of windows."""
-
-    specimen: str
-    critical_s: float
-    peak_s: float
-    time_s: list[float]
-    stress_state: list[float]
-    probability: list[float]
 
 
 class FailureEvaluation(_OfSpecimens, Assessment):

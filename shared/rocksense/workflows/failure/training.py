@@ -10,6 +10,7 @@ import numpy as np
 from rocksense.formats.model_file import ModelFile, ModelLike, read_model
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.formats.tables.options import ListOptions, LoadLogOptions
+from rocksense.science.failure.results import Replay
 from rocksense.science.failure.settings import ClockSettings, FeatureSettings, TrainSettings
 from rocksense.science.failure.verdict import BASELINES, assess
 from rocksense.science.hits.features import to_decibels
@@ -24,7 +25,6 @@ from rocksense.workflows.failure.results import (
     FailureTraining,
     Picture,
     Proposal,
-    Replay,
 )
 from rocksense.workflows.failure.specimens import (
     Reading,

@@ -5,7 +5,7 @@ from rocksense.formats.model_file import Arrays
 from rocksense.formats.recordings.stream_file import Layout
 from rocksense.science.failure.scorer import Scored
 from rocksense.science.failure.settings import AlarmSettings
-from rocksense.science.failure.windows import DEAF, Meter, Windows, fault_names
+from rocksense.science.failure.windows import DEAF, FAULTS, Meter, Windows
 from rocksense.science.recording import ContinuousRecording, TriggeredRecording
 from rocksense.workflows.failure.measuring import MAX_WINDOW_SAMPLES, Signal
 from rocksense.workflows.failure.model import FailureModel
@@ -13,8 +13,6 @@ from rocksense.workflows.failure.prediction import model_notes, window_answers
 from rocksense.workflows.failure.results import Alarm
 from rocksense.workflows.live.monitor import Monitor
 from rocksense.workflows.live.results import About, Answer
-
-_FLAG_ORDER = fault_names(-1)
 
 
 class FailureMonitor(Monitor):
@@ -89,7 +87,7 @@ class FailureMonitor(Monitor):
                 run = Alarm(time_s=end_s, start_s=window["time_s"], end_s=end_s, highest_probability=0.0, flags=[])
             run["end_s"] = end_s
             run["highest_probability"] = max(run["highest_probability"], window["probability"])
-            run["flags"] = sorted({*run["flags"], *window["flags"]}, key=_FLAG_ORDER.index)
+            run["flags"] = sorted({*run["flags"], *window["flags"]}, key=FAULTS.__getitem__)
             if length == predictor.persistence:
                 run["time_s"] = end_s
                 answer["alarms"].append(run)
