@@ -97,9 +97,10 @@ def specimens(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def failure_results(specimens):
-    model, training = failure.train(specimens, failure.TrainSettings(recipe="paper"))
+    settings = failure.TrainSettings(recipe="paper", folds=2)
+    model, training = failure.train(specimens, settings)
     prediction = failure.predict(min(specimens.parent.glob("*.wav")), model)
-    return [prediction, failure.evaluate(specimens, model), failure.analyse(specimens), training, model]
+    return [prediction, failure.evaluate(specimens, model), failure.analyse(specimens, settings), training, model]
 
 
 @pytest.fixture(scope="module")

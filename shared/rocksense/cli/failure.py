@@ -110,6 +110,7 @@ def train(
 
 @app.command()
 @with_settings
+@without_collecting()
 def evaluate(
     specimens: Specimens,
     model: ModelIn,

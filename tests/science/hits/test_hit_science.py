@@ -31,6 +31,15 @@ def test_features_agree_with_plain_numpy(size, threshold, seed):
     assert tuple(hit) == pytest.approx(expected, rel=1e-5)
 
 
+@pytest.mark.parametrize("peak", [0, 1, 1023, 1024, 1025, 2048])
+@pytest.mark.parametrize("after", [2, 1023, 1024, 1025])
+def test_a_peak_and_a_last_crossing_are_found_wherever_the_stretches_end(peak, after):
+    samples, last = np.full(5000, 0.5), peak + after
+    samples[[7, 7 + last]], samples[7 + peak] = 1, -3
+    body, hit = samples[7 : 8 + last], hit_features(samples, 1, 1)
+    assert tuple(hit) == (7, 7 + last, 3, 1 + (peak > 0), peak, last, body @ body)
+
+
 def plain_hits(samples, definition, lockout, longest):
     hits, ready = [], 0
     for index in np.flatnonzero(np.abs(samples) >= 1).tolist():

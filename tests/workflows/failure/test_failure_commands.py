@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -9,15 +10,19 @@ import soundfile
 from matplotlib.figure import Figure
 
 from rocksense import InputError, failure, open_recording, read_model
+from rocksense.errors import SetupError
 from rocksense.formats.figures import figures_of, render
 from rocksense.formats.load_log import read_load_log, write_load_log
 from rocksense.formats.model_file import ModelFile
 from rocksense.formats.recordings.wav import write_wav
 from rocksense.formats.source import LocalFile
 from rocksense.science.recording import Segment
+from rocksense.workflows.extraction import LOCAL, Runner
 from rocksense.workflows.failure import measuring
 
 PAPER = failure.TrainSettings(recipe="paper")
+#: For tests that look at no score.
+QUICK = replace(PAPER, folds=2)
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +65,7 @@ def test_train_evaluate_and_predict(cli, table, wav, tmp_path):
 
 
 def test_people_read_the_verdict_first(cli, table, wav, model, tmp_path):
-    lines = cli("failure", "train", table, "--recipe", "paper", "-o", tmp_path / "m").out.splitlines()
+    lines = cli("failure", "train", table, "--recipe", "paper", "--folds", 2, "-o", tmp_path / "m").out.splitlines()
     assert lines[0].startswith("SIMULATED DATA")
     assert "baselines" in lines[1]
     assert "Too few specimens" in cli("failure", "predict", wav, "--model", model).out
@@ -104,6 +109,9 @@ def test_threads_chunks_and_cutting_short_change_nothing(wav, model, tmp_path, m
     for threads in ("1", "3"):
         monkeypatch.setenv("ROCKSENSE_THREADS", threads)
         assert failure.predict(wav, model) == whole
+    monkeypatch.setenv("ROCKSENSE_THREADS", "all")
+    with pytest.raises(SetupError, match="ROCKSENSE_THREADS"):
+        failure.predict(wav, model)
 
 
 def test_no_window_crosses_a_gap(wav, model):
@@ -160,15 +168,15 @@ def test_offsets_are_proposed_or_asked_for_and_never_assumed(table, tmp_path):
         log = read_load_log(each.load_log)
         write_load_log(tmp_path / log.name, log.time_s() + 7, -log.load.values, simulated=True)
         specimens.append(replace(each, load_log=LocalFile(tmp_path / log.name), clock_offset_s=None))
-    result = failure.train(specimens, PAPER)[1]
+    result = failure.train(specimens, QUICK)[1]
     assert [each["clock_offset_s"] for each in result["clocks"]] == pytest.approx([-7] * 5, abs=0.1)
     assert any("fracture burst" in note for note in result["notes"])
     assert render(failure.align(specimens), "alignment").startswith(b"\x89PNG")
 
     write_load_log(tmp_path / log.name, log.time_s()[:30] + 7, log.load.values[:30], simulated=True)
     with pytest.raises(InputError, match=r"offset of simulated-5 .*0 if recorder and machine started together"):
-        failure.train(specimens, PAPER)
-    notes = failure.train(specimens, PAPER, clock=failure.ClockSettings(clock_offset_s=-7))[1]["notes"]
+        failure.train(specimens, QUICK)
+    notes = failure.train(specimens, QUICK, clock=failure.ClockSettings(clock_offset_s=-7))[1]["notes"]
     assert any("simulated-5.csv ends before the peak" in note for note in notes)
 
 
@@ -212,8 +220,20 @@ def pla(field_data):
     return field_data / "pla-tensile/specimens.csv"
 
 
+class Remembering(Runner):
+    """Measures each recording once, as a server does."""
+
+    def extract(self, requests):
+        return [measured_once(request) for request in requests]
+
+
+@cache
+def measured_once(request):
+    return LOCAL.extract([request])[0]
+
+
 def test_the_default_recipe_on_real_specimens(pla, wav):
-    file, result = failure.train(pla)
+    file, result = failure.train(pla, runner=Remembering())
     assert result["validation"]["balanced_accuracy"] >= 0.89
     assert result["validation"]["pre_peak_balanced_accuracy"] >= 0.80
     with pytest.raises(InputError, match="sample rate"):
@@ -221,7 +241,8 @@ def test_the_default_recipe_on_real_specimens(pla, wav):
 
 
 def test_the_paper_recipe_on_real_specimens(pla):
-    assert failure.train(pla, PAPER)[1]["validation"]["balanced_accuracy"] == pytest.approx(0.6, abs=0.03)
+    validation = failure.train(pla, PAPER, runner=Remembering())[1]["validation"]
+    assert validation["balanced_accuracy"] == pytest.approx(0.6, abs=0.03)
 
 
 def test_specimens_take_any_header_and_unit(cli, table):
@@ -235,7 +256,7 @@ def test_specimens_take_any_header_and_unit(cli, table):
 
 
 def test_real_clocks_align_and_every_miss_is_unsure(pla):
-    found = failure.align(pla)["specimens"]
+    found = failure.align(pla, runner=Remembering())["specimens"]
     sure = [abs(each["clock_offset_s"] - each["given_offset_s"]) for each in found if each["sure"]]
     assert len(sure) >= 14
     assert max(sure) <= 1
@@ -252,7 +273,7 @@ def test_a_bad_row_of_specimens_costs_only_itself(table, cli):
 
 def test_an_offset_that_the_fracture_contradicts_is_doubted_and_an_impossible_one_refused(table):
     first, *others = failure.read_specimens(table)[:3]
-    notes = failure.train([replace(first, clock_offset_s=-0.8), *others], PAPER)[1]["notes"]
+    notes = failure.train([replace(first, clock_offset_s=-0.8), *others], QUICK)[1]["notes"]
     assert [note.partition(":")[0] for note in notes if "its fracture says" in note] == [first.name]
     with pytest.raises(InputError, match="wholly outside its recording"):
-        failure.train([replace(first, clock_offset_s=500), *others], PAPER)
+        failure.train([replace(first, clock_offset_s=500), *others], QUICK)

@@ -43,6 +43,9 @@ _NOTES = {
     "Scores are held out: # shuffles of # folds, with all tuning inside the folds.": (
         "得分均为留出验证：{} 次随机划分，每次 {} 折，全部调参在折内完成。"
     ),
+    "Scores are held out: # shuffle of # folds, with all tuning inside the folds.": (
+        "得分均为留出验证：{} 次随机划分，共 {} 折，全部调参在折内完成。"
+    ),
     "The monotone model and the vote take their limits from the standard, which also guided the 95 published labels.": (
         "单调模型与综合评判的界限值取自标准，已发表的 95 组数据的等级也参照了该标准。"
     ),
