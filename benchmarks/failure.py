@@ -50,7 +50,8 @@ def write_test(path, seconds, seed=0):
 
 
 def compare(work, ours, peer, target, repeats):
-    mine, theirs = race(ours, peer, repeats=repeats)
+    # After the peer's last product, its BLAS threads spin for a tenth of a second on the core that we would use.
+    mine, theirs, _ = race(ours, peer, partial(time.sleep, 0.3), repeats=repeats)
     report(work, theirs / mine, "×", at_least=target, detail=f"{mine:.3g} s against {theirs:.3g} s")
 
 
