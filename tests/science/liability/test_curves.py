@@ -37,6 +37,14 @@ def test_known_indices_come_within_two_per_cent_under_noise(ke, wet, dt_ms, rise
     assert [each.value for each in found.values()] == pytest.approx([30, ke, wet, dt_ms], rel=0.02)
 
 
+@pytest.mark.parametrize("rise", ["dome", "wave"])
+def test_a_rounded_peak_before_a_short_fall_is_not_taken_for_a_later_kink(rise):
+    time, load, travel = known_curve(dt_ms=100, rise=rise, fall="dome")
+    for seed in range(8):
+        found = read(time, *with_noise(load, travel, seed))
+        assert [found["ke"].value, found["dt"].value] == pytest.approx([3, 100], rel=0.02)
+
+
 def noisy(**shape):
     time, load, travel = known_curve(**shape)
     return np.array([time, *with_noise(load, travel, 0)])

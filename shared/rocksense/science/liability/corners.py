@@ -44,31 +44,39 @@ def _thin(trace: Floats) -> Floats:
     return means
 
 
+def _design(offsets: Floats, basis: Basis) -> Floats:
+    return np.stack([np.ones_like(offsets), *basis(offsets)], axis=-1)
+
+
 def _fit_at(x: Floats, y: Floats, basis: Basis, corner: float) -> Fit:
     span = np.ptp(x) or 1.0
-
-    def design(positions: Floats) -> Floats:
-        return np.column_stack([np.ones(len(positions)), *basis((positions - corner) / span)])
-
-    columns = design(x)
+    columns = _design((x - corner) / span, basis)
     weights = np.linalg.lstsq(columns, y)[0]
-    return Fit(corner, lambda at: design(at) @ weights, float(((columns @ weights - y) ** 2).sum()), len(weights))
+    error = float(((columns @ weights - y) ** 2).sum())
+    return Fit(corner, lambda at: _design((at - corner) / span, basis) @ weights, error, len(weights))
+
+
+def _best_corner(x: Floats, y: Floats, basis: Basis, first: float, last: float) -> Fit:
+    """On ever finer grids, each solved at once by its normal equations."""
+    low, high, level = first, last, y - y.mean()
+    for _ in range(3):
+        corners = np.linspace(low, high, 25)
+        columns = _design((x - corners[:, None]) / (np.ptp(x) or 1.0), basis)
+        columns /= np.abs(columns).max(axis=1, keepdims=True).clip(1e-30)
+        weights = np.linalg.pinv(columns.mT @ columns, hermitian=True) @ (level @ columns)[..., None]
+        best = corners[(((columns @ weights)[..., 0] - level) ** 2).sum(axis=1).argmin()]
+        low, high = max(first, best - (high - low) / 24), min(last, best + (high - low) / 24)
+    return _fit_at(x, y, basis, float(best))
 
 
 def _best_fit(x: Floats, y: Floats, bases: Sequence[Basis]) -> Fit:
-    """The best corner of each model, on ever finer grids; then the best model, by the Bayesian criterion."""
+    """The best model by the Bayesian criterion. Where others fit about as well, their corners have a say too."""
     first, last, x, y = x[0], x[-1], _thin(x), _thin(y)
-    fits = []
-    for basis in bases:
-        low, high = first, last
-        for _ in range(3):
-            best = min(
-                (_fit_at(x, y, basis, each) for each in np.linspace(low, high, 25)), key=lambda fit: fit.squared_error
-            )
-            low, high = max(first, best.corner - (high - low) / 24), min(last, best.corner + (high - low) / 24)
-        fits.append(best)
+    fits = [_best_corner(x, y, basis, first, last) for basis in bases]
     floor = len(x) * (1e-7 * np.ptp(y)) ** 2 + 1e-300
-    return min(fits, key=lambda fit: len(x) * np.log(fit.squared_error + floor) + fit.terms * np.log(len(x)))
+    criteria = np.array([len(x) * np.log(fit.squared_error + floor) + fit.terms * np.log(len(x)) for fit in fits])
+    corner = np.average([fit.corner for fit in fits], weights=np.exp((criteria.min() - criteria) / 2))
+    return fits[criteria.argmin()]._replace(corner=float(corner))
 
 
 def departure(x: Floats, y: Floats) -> tuple[float, float]:
@@ -97,6 +105,10 @@ _SUMMITS: list[Basis] = [
 ]
 
 
+def _is_noise(residuals: Floats, noise: float) -> bool:
+    return bool(residuals @ residuals <= noise**2 * (1.1 * len(residuals) + 3 * np.sqrt(len(residuals))))
+
+
 def summit(trace: Floats, smoothed: Floats, noise: float) -> tuple[int, float]:
     """The sample at which a trace is highest once its noise is taken off, and its height there."""
     top = int(smoothed.argmax())
@@ -106,11 +118,15 @@ def summit(trace: Floats, smoothed: Floats, noise: float) -> tuple[int, float]:
         return int(trace.argmax()), float(trace.max())
     # A steep fall leaves the band at once, and its line needs a few samples to place the corner.
     stop += int((trace[stop : stop + 6] > 0.6 * smoothed[top]).cumprod().sum())
-    positions = np.arange(start, stop, dtype=np.float64)
-    fit = _best_fit(positions, trace[start:stop], _SUMMITS)
-    if (
-        fit.squared_error > min(len(positions), _MOST_FITTED) * (1.5 * noise) ** 2
-    ):  # A ragged top, as after small falls.
+    # The start of a fall alone hardly shows whether it is straight or bent, so more is taken where the model holds.
+    deep = np.flatnonzero(smoothed[top:] < smoothed[top] - min(40 * noise, 0.12 * np.ptp(smoothed)))
+    for end in sorted({stop, max([stop, *top + deep[:1]])}, reverse=True):
+        positions = np.arange(start, end, dtype=np.float64)
+        fit = _best_fit(positions, trace[start:end], _SUMMITS)
+        if _is_noise(fit.curve(positions[top - start :]) - trace[top:end], noise):
+            break
+    # A ragged top, as after small falls.
+    if fit.squared_error > min(len(positions), _MOST_FITTED) * (1.5 * noise) ** 2:
         return top, float(smoothed[top])
     positions = np.append(positions, fit.corner)
     clean = fit.curve(positions)
@@ -121,8 +137,8 @@ def value_at(trace: Floats, sample: int, noise: float, before: int, after: int) 
     """A trace's value without its noise, from as many of the samples around it as two parabolas can follow."""
     while noise and before + after >= 8:
         positions = np.arange(sample - before, sample + after + 1, dtype=np.float64)
-        fit = _fit_at(positions, trace[sample - before : sample + after + 1], _bent_kink, sample)
-        if fit.squared_error <= noise**2 * (1.1 * len(positions) + 3 * np.sqrt(len(positions))):
+        fit = _fit_at(positions, near := trace[sample - before : sample + after + 1], _bent_kink, sample)
+        if _is_noise(fit.curve(positions) - near, noise):
             return float(fit.curve(np.array([float(sample)]))[0])
         before, after = before // 2, after // 2
     return float(trace[sample])

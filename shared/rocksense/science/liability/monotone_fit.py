@@ -34,41 +34,51 @@ CANDIDATES = [Shrinkage(*each) for each in product((False, True), (3.0, 0.3, 0.0
 
 
 @numba.njit(cache=True, nogil=True)
-def _descend(design: Floats, counts: Floats, hits: Floats, prior: Floats, penalties: Floats) -> Floats:
-    """Penalised logistic regression by coordinate Newton steps. All weights but the first stay non-negative."""
-    weights = prior.copy()
-    odds = np.ones(len(counts))
-    for column in range(len(weights)):
-        odds *= np.exp(design[column] * weights[column])
-    for _ in range(2000):
+def _newton_step(slope: Floats, curvature: Floats, weights: Floats) -> Floats:
+    """The lowest point of the loss's quadratic model at which all weights but the first are non-negative."""
+    step = np.zeros(len(weights))
+    for _ in range(5000):
         largest = 0.0
         for column in range(len(weights)):
-            if np.isinf(penalties[column]):
-                continue
-            slope, curvature = penalties[column] * (weights[column] - prior[column]), penalties[column]
-            for cell in range(len(counts)):
-                entry, chance = design[column, cell], 1 - 1 / (1 + odds[cell])
-                slope += entry * (counts[cell] * chance - hits[cell])
-                curvature += entry * entry * counts[cell] * chance * (1 - chance)
-            step = -min(1.0, max(-1.0, slope / curvature))
+            pull = slope[column]
+            for other in range(len(weights)):
+                pull += curvature[column, other] * step[other]
+            move = -pull / curvature[column, column]
             if column:
-                step = max(step, -weights[column])
-            if step:
-                weights[column] += step
-                # Every entry of a column has the same size, so one exponential serves all cells.
-                factor = np.exp(step * abs(design[column, 0]))
-                for cell in range(len(counts)):
-                    odds[cell] *= factor if design[column, cell] > 0 else 1 / factor
-                largest = max(largest, abs(step))
-        if largest < 1e-5:
+                move = max(move, -weights[column] - step[column])
+            step[column] += move
+            largest = max(largest, abs(move))
+        if largest < 1e-8:
+            break
+    return step
+
+
+@numba.njit(cache=True, nogil=True)
+def _descend(design: Floats, counts: Floats, hits: Floats, prior: Floats, penalties: Floats) -> Floats:
+    """Penalised logistic regression by Newton steps. A validation fits thousands, and SciPy's set-up outlasts each."""
+    weights, step, least = prior.copy(), np.zeros(len(prior)), np.inf
+    for _ in range(200):
+        tried = weights + step
+        logits = tried @ design
+        loss = counts @ np.logaddexp(0.0, logits) - hits @ logits + penalties @ (tried - prior) ** 2 / 2
+        if loss <= least:
+            weights, least, chance = tried, float(loss), 0.5 + 0.5 * np.tanh(logits / 2)
+            slope = design @ (counts * chance - hits) + penalties * (weights - prior)
+            curvature = (design * (counts * chance * (1 - chance))) @ design.T + np.diag(penalties)
+            step = _newton_step(slope, curvature, weights)
+        else:
+            step /= 2
+        if np.abs(step).max() < 1e-6:
             break
     return weights
 
 
 def _fit_head(design: Floats, counts: Floats, hits: Floats, head: int, shrinkage: Shrinkage) -> Floats:
     prior = shrinkage.gain * np.append(_CAUTION, np.outer(WEIGHT_TENTHS / 10, head == _POSITIONS))
-    stiffness = np.tile(np.where(_AT_LIMIT, 1.0, 10.0 if shrinkage.extra_knots else np.inf), 4)
-    return _descend(design, counts, hits, prior, shrinkage.penalty * np.append(1.0, stiffness))
+    stiffness = np.append(1.0, np.tile(np.where(_AT_LIMIT, 1.0, 10.0), 4))
+    free, weights = np.append(True, np.tile(_AT_LIMIT | shrinkage.extra_knots, 4)), np.zeros(len(prior))
+    weights[free] = _descend(design[free], counts, hits, prior[free], shrinkage.penalty * stiffness[free])
+    return weights
 
 
 def fit_monotone(values: Floats, grades: Codes, *, folds: int, seed: int) -> tuple[MonotoneModel, list[Shrinkage]]:

@@ -238,7 +238,7 @@ def group_indices(
     source, shape, usable = as_source(table), shape or Shape(), as_model(model)
     listed = read_list(source, CURVES, table_options, options.encoding if options else None)
     find = find or (lambda name: as_source(listed_path(source.path(), name)))
-    groups = listed.text(by) if by else pl.Series("group", ["all"] * len(listed))
+    groups = listed.text(by) if by else pl.Series("group", ["all"] * len(listed), pl.String)
     names, purposes = (listed.text(key) if key in listed else [None] * len(listed) for key in ("specimen", "index"))
     low, high = np.zeros((4, len(listed))), np.full((4, len(listed)), np.inf)
     specimens, errors, sources, simulated = [], list(listed.errors), [source], listed.simulated

@@ -83,7 +83,7 @@ def _marks(connection: Connection, count: int) -> str:
     return f"({','.join(['?' if connection.dialect.paramstyle == 'qmark' else '%s'] * count)})"
 
 
-def _on_current(connection: Connection, verb: str, source_id: str, keys: Sequence[str]) -> CursorResult[Any]:
+def _on_current(connection: Connection, verb: str, source_id: str, keys: Sequence[str]) -> CursorResult[str, str, int]:
     statement = f"{verb} FROM {CURRENT.name} WHERE source_and_key IN {_marks(connection, len(keys))}"
     return connection.exec_driver_sql(statement, tuple([f"{source_id} {key}" for key in keys]))
 
