@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from deploy import local
 from deploy.processes import free_port, wait_until
 from rocksense import RocksenseError
+from rocksense.workflows.liability.batches.ledger import PAGE_ROWS
 from tests import liability_mines as mines
 
 SOURCES = "/v1/liability/sources"
@@ -96,15 +97,29 @@ def test_the_servers_own_database_is_refused_under_any_spelling(api, server, sql
             create(api, sqlite_url, results_url=url, settings={"results_table": "graded"})
 
 
+# Reading a row past the first page waits for as long as the test holds a lock.
+GATED = f"""
+CREATE TABLE samples AS SELECT n AS id FROM generate_series(1, {PAGE_ROWS + 200}) AS n;
+ALTER TABLE samples ADD PRIMARY KEY (id);
+CREATE FUNCTION gate(int) RETURNS int STABLE LANGUAGE sql AS 'SELECT 240 FROM pg_advisory_xact_lock_shared(1)';
+CREATE VIEW gated AS SELECT id, CASE WHEN id > {PAGE_ROWS + 100} THEN gate(id) ELSE 240 END AS dt_ms,
+    3 AS wet, 2 AS ke, 10 AS rc_mpa FROM samples
+"""
+
+
 def test_a_server_killed_in_a_batch_finishes_it_with_one_result_a_row(postgres_url, tmp_path):
-    mines.fill(postgres_url, 20_000)
+    with mines.opened(postgres_url) as connection:
+        connection.exec_driver_sql(GATED)
     with local.embedded(tmp_path) as server, server.client() as api:
-        path = create(api, postgres_url)
-        job = api.post(f"{path}/batches")
-        assert api.http.post(f"{path}/batches").json()["code"] == "batch_running"
-        wait_until(lambda: api.get(f"{path}/results", limit=1)["items"], "the first results")
-        server.processes["embedded"].kill()
+        path = create(api, postgres_url, settings={"table": "gated", "key_column": "id", "column": {}, "unit": {}})
+        with mines.opened(postgres_url) as connection:
+            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(1)")
+            job = api.post(f"{path}/batches")
+            assert api.http.post(f"{path}/batches").json()["code"] == "batch_running"
+            wait_until(lambda: api.get(f"{path}/results", limit=1)["items"], "the first results")
+            server.processes["embedded"].kill()
         server.processes["embedded"].start().wait()
-        assert api.result(job["id"])["counts"]["stored"] == 20_000
+        assert api.result(job["id"])["counts"]["stored"] == PAGE_ROWS + 200
         assert api.get(f"/v1/jobs/{job['id']}")["attempts"] == 2
-        assert grades(api, path, batch_id=job["id"], limit=1000) == mines.expected(20_000)
+        expected = sorted((str(number + 1), "weak") for number in range(PAGE_ROWS + 200))
+        assert grades(api, path, batch_id=job["id"], limit=1000) == expected
