@@ -166,6 +166,17 @@ def test_hits_on_several_channels_are_one_event_with_ra_and_af(short, crack_mode
         crack.clip_start_s(source, 2.5)
 
 
+@pytest.mark.parametrize("value", [np.nan, np.inf, -3e38])
+def test_one_sample_that_is_no_number_is_refused_and_hides_no_later_event(short, tmp_path, value):
+    samples = open_recording(short).values(0, 96_000)
+    samples[5000] = value
+    write_wav(tmp_path / "bad.wav", [samples], 192_000)
+    with pytest.raises(InputError, match=r"bad\.wav has samples that are not numbers"):
+        crack.find_events(tmp_path / "bad.wav", events=crack.EventSettings(cut="events"))
+    with pytest.raises(InputError, match="not numbers"):
+        crack.view_clip(tmp_path / "bad.wav", 0.02, layers=False)
+
+
 def test_a_clip_is_not_saved_over_its_recording(short):
     with pytest.raises(InputError, match="overwrite its recording"):
         crack.write_clip(short, short, 0.2)

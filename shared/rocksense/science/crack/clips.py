@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rocksense.errors import InputError
 from rocksense.science.crack.filters import Denoiser, settling_samples
 from rocksense.science.crack.settings import Recipe
 from rocksense.science.recording import (
@@ -59,6 +60,13 @@ class Levels:
         return np.abs(block) >= limits
 
 
+def checked(samples: Floats32, name: str) -> Floats32:
+    """One NaN would stay in the filters' memory, and hide every later event."""
+    if not -1e30 < samples.min(initial=0) <= samples.max(initial=0) < 1e30:
+        raise InputError(f"{name} has samples that are not numbers, or are absurdly large.", code="bad_samples")
+    return samples
+
+
 def padded(sound: Floats32, length: int) -> Floats32:
     whole = np.zeros(length, np.float32)
     whole[: len(sound)] = sound
@@ -96,7 +104,7 @@ def cut_at(recording: ContinuousRecording, start: int, recipe: Recipe, channel: 
     """The clip from stored sample ``start``, on its best channel unless one is named."""
     segment = segment_of(recording, start)
     first = max(segment.start, start - settling_samples(recipe))
-    block = recording.values(first, min(start + recipe.clip_samples, segment.stop))
+    block = checked(recording.values(first, min(start + recipe.clip_samples, segment.stop)), recording.name)
     clip = cut_block(block, start - first, recipe, Levels.of(recording.channels, integers=False), channel)
     return clip.shifted(first)
 
@@ -105,7 +113,7 @@ def cut_hit(recording: TriggeredRecording, hit: int, waveform: Floats32, recipe:
     """A hit's clip starts with its waveform, unless most of the clip would then lie before the trigger."""
     channel = int(recording.channel[hit])
     skip = min(max(0, int(recording.pretrigger[hit]) - recipe.clip_samples // 4), max(0, len(waveform) - 1))
-    block = waveform[:, None] if len(waveform) else np.zeros((1, 1), np.float32)
+    block = checked(waveform, recording.name)[:, None] if len(waveform) else np.zeros((1, 1), np.float32)
     clip = cut_block(block, skip, recipe, Levels.of(recording.channels[channel : channel + 1], integers=False))
     return replace(clip, start=hit, onset=hit, channel=channel)
 
@@ -163,7 +171,7 @@ def lone_clip_start(recording: ContinuousRecording, recipe: Recipe) -> int | Non
     """Where the clip starts in a file cut around one sound; None if the file is longer, silent or steady."""
     if not 1 < recording.samples <= _SHORT_FILE_CLIPS * recipe.clip_samples or len(recording.segments) > 1:
         return None
-    block = recording.values(0, recording.samples)
+    block = checked(recording.values(0, recording.samples), recording.name)
     if not np.diff(block, axis=0).any():
         return None
     if recording.samples <= 1.25 * recipe.clip_samples:

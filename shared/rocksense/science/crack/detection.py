@@ -107,6 +107,7 @@ class EventDetector:
     def __init__(self, recipe: Recipe, levels: Levels, margin_db: float) -> None:
         channels = len(levels.step)
         self._recipe, self._levels, self._margin = recipe, levels, 10 ** (margin_db / 10)
+        self._least_power = (np.tile(levels.step**2, 2) + 1e-30) / 2
         self._frame = _frame_samples(recipe)
         self._span = -(-recipe.clip_samples // self._frame)
         self._denoise = Denoiser(recipe, channels)
@@ -173,8 +174,7 @@ class EventDetector:
         low, quartile = ordered[:, len(heard) // 20] ** 0.25, ordered[:, len(heard) // 4] ** 0.25
         deviation = np.minimum((quartile - low) / 0.970, quartile / 3)
         mean = quartile + 0.674 * deviation
-        least = np.tile(self._levels.step**2, 2) + 1e-30
-        usual = np.maximum(mean**4, least / 2)
+        usual = np.maximum(mean**4, self._least_power)
         steady = np.maximum(usual, 0.8 * buzz)
         on = np.maximum((mean + _ON_DEVIATIONS * deviation) ** 4, steady * self._margin)
         return usual, on, np.maximum((mean + _OFF_DEVIATIONS * deviation) ** 4, steady * min(1.6, self._margin))

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from rocksense.science.crack.clips import (
     Clip,
     Levels,
     best_hit,
+    checked,
     cut_at,
     cut_hit,
     group_hits,
@@ -103,8 +105,6 @@ class _Cutting(Extraction):
 
     def _rows(self, recording: Sound, clips: list[Clip]) -> Arrays:
         sounds = np.array([clip.sound for clip in clips], np.float32).reshape(len(clips), self.recipe.clip_samples)
-        if not np.abs(sounds).max(initial=0) < 1e30:
-            raise InputError(f"{recording.name} holds samples too large to be sound.", code="bad_samples")
         if clips and self.described:
             features = describe(sounds, self.recipe, network())
         else:
@@ -136,6 +136,7 @@ class Events(_Cutting):
     """Each sound that rises above the noise, or each hit."""
 
     title = "Finding events"
+    revision: ClassVar[int] = 2
     margin_db: float
     coincidence_ms: float
 
@@ -167,7 +168,8 @@ class Events(_Cutting):
         levels = Levels.of(recording.channels, integers=recording.read(first, first + 1).dtype.kind == "i")
         detector = detection.EventDetector(self.recipe, levels, self.margin_db)
         for start, stop in _even_spans(first, last, _SAMPLES_AT_ONCE):
-            yield from (clip.shifted(first) for clip in detector.feed(recording.values(start, stop)))
+            block = checked(recording.values(start, stop), recording.name)
+            yield from (clip.shifted(first) for clip in detector.feed(block))
             progress((stop - first) / (last - first))
         yield from (clip.shifted(first) for clip in detector.finish())
 
