@@ -19,6 +19,7 @@ START = (-2.0, 2.0)
 EVALUATIONS = 30
 #: On separable classes the evidence rises without end as s grows, while the answers stop changing.
 BOUNDS = ((-12.0, 12.0), (-5.0, 9.0))
+_LEAST_STEP = 2e-3
 _MAX_SWEEPS = 300
 _ROWS_AT_ONCE = 1024
 
@@ -157,12 +158,12 @@ def fit(
     return Fit(Posterior(inputs, precision, weights, log_length, log_scale), float(nlz), gradient, sites, left_out)
 
 
-class _BudgetSpentError(Exception):
+class _FinishedError(Exception):
     pass
 
 
 def optimise(inputs: Floats, signs: Floats, start: tuple[float, float] = START) -> Fit:
-    """The fit of least ``nlz`` that L-BFGS finds in the paper's 30 evaluations."""
+    """The fit of least ``nlz`` that L-BFGS finds in at most the paper's 30 evaluations."""
     from scipy.optimize import minimize
 
     # Few rows leave the evidence so flat that only an accurate slope finds its top.
@@ -172,9 +173,10 @@ def optimise(inputs: Floats, signs: Floats, start: tuple[float, float] = START) 
 
     def objective(point: Floats) -> tuple[float, Floats]:
         nonlocal best, latest, spent
-        if tuple(point) != (latest.posterior.log_length, latest.posterior.log_scale):
-            if spent == EVALUATIONS:
-                raise _BudgetSpentError
+        if tuple(point) != (last := (latest.posterior.log_length, latest.posterior.log_scale)):
+            # At the top, the slope's own error would keep the line search going until the budget is spent.
+            if spent == EVALUATIONS or np.abs(point - last).max() < _LEAST_STEP:
+                raise _FinishedError
             # The latent function grows with s, and the sites shrink to match.
             growth = np.exp(point[1] - best.posterior.log_scale)
             sites = best.sites / np.array([[growth**2], [growth]]) if growth > 1 else best.sites
@@ -183,7 +185,7 @@ def optimise(inputs: Floats, signs: Floats, start: tuple[float, float] = START) 
         return latest.nlz, latest.gradient
 
     bounds = [(min(low, at), max(high, at)) for (low, high), at in zip(BOUNDS, start, strict=True)]
-    with suppress(_BudgetSpentError):
+    with suppress(_FinishedError):
         minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7, "gtol": 1e-5})
     settings = float(best.posterior.log_length), float(best.posterior.log_scale)
     return fit(inputs, signs, *settings, sites=best.sites, tolerance=1e-6)

@@ -77,7 +77,7 @@ def trace() -> list[Step]:
                 steps[-1]["modules"].append(node.target)
                 steps[-1]["options"]["eps"] = module.eps
             case torch.nn.Conv2d():
-                options = {"stride": module.stride, "padding": module.padding}
+                options: dict[str, Any] = {"stride": module.stride, "padding": module.padding}
                 steps.append(step | {"operation": "convolve", "options": options})
             case torch.nn.MaxPool2d():
                 options = {"kernel_size": module.kernel_size, "stride": module.stride, "padding": module.padding}

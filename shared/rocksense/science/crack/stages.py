@@ -102,12 +102,12 @@ def _search(curve: _Curve, toe: str, kinks: bool) -> _Tries:
 
 def _mean_ends(shapes: list[_Tries], times: Floats) -> Floats | None:
     """Weigh every try by Schwarz's criterion; None if none is shaped as a test is."""
-    best = min(shapes, key=lambda tries: tries.errors.min())
+    best = min(shapes, key=lambda tries: float(tries.errors.min()))
     if np.isinf(best.errors.min()):
         return None
     # A real curve strays from any shape in slow waves, so it holds fewer independent points than it seems to.
     kinship = np.clip(best.residuals[1:] @ best.residuals[:-1] / (best.residuals @ best.residuals + 1e-300), 0, 1)
-    points = max(len(times) * (1 - kinship) / (1 + kinship), _LEAST_ROWS)
+    points = max(float(len(times) * (1 - kinship) / (1 + kinship)), _LEAST_ROWS)
     merit = np.concatenate(
         [np.log(tries.odds) - (points * np.log(tries.errors) + tries.terms * np.log(points)) / 2 for tries in shapes]
     )
