@@ -1,12 +1,13 @@
 """Crack type: clips a second, fitting, memory, whole commands, and the measured accuracy.
 
-    python -m benchmarks.crack [--quick] [clips fit hour commands accuracy]
+    python -m benchmarks.crack [--quick] [clips fit hour commands calls accuracy stages]
 
 `fit` needs its peer: pip install GPy. `accuracy` needs ROCKSENSE_FIELD_DATA.
 """
 
 import argparse
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,13 +17,14 @@ import numpy as np
 from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run
 from deploy import local
 from rocksense import ProbitGPClassifier, crack
-from rocksense.formats.resnet_weights import find_weights, read_weights
+from rocksense.formats.recordings.wav import write_wav
+from rocksense.formats.resnet_weights import find_weights
 from rocksense.science.crack import classifier
 from rocksense.science.crack.features import describe, view_lengths
 from rocksense.science.crack.settings import Recipe
+from rocksense.science.crack.stages import find_stage_ends
 from rocksense.science.simulation import crack_sounds
 from rocksense.workflows.crack.events import recipe_for
-from rocksense.workflows.crack.examples import write_simulated
 from rocksense.workflows.crack.labelled import gather, list_clips
 from rocksense.workflows.crack.network import network
 from rocksense.workflows.extraction import LOCAL
@@ -36,38 +38,16 @@ def simulated_clips(count):
     return (sounds + 0.1 * random.standard_normal(sounds.shape)).astype(np.float32)
 
 
-def plain_torchvision():
-    """Spectrogram, colour map, torchvision's transforms and its stock ResNet-18, in batches of 32."""
-    import matplotlib
-    import torch
-    from scipy import signal
-    from torchvision.models import resnet18
-    from torchvision.transforms import v2
-
-    model = resnet18()
-    model.load_state_dict({name: torch.from_numpy(array) for name, array in read_weights(find_weights()).items()})
-    model.fc = torch.nn.Identity()
-    model.eval().to(network().device)
-    prepare = v2.Compose([v2.Resize((224, 224)), v2.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))])
-
-    def vectors(sounds):
-        for batch in np.split(sounds, range(32, len(sounds), 32)):
-            decibels = 10 * np.log10(signal.spectrogram(batch, window=np.hamming(1920), noverlap=960)[2] + 1e-20)
-            decibels -= decibels.min(axis=(1, 2), keepdims=True)
-            images = matplotlib.colormaps["jet"](decibels / decibels.max(axis=(1, 2), keepdims=True))[..., :3]
-            with torch.inference_mode():
-                model(prepare(torch.from_numpy(images).float().permute(0, 3, 1, 2).to(network().device))).cpu()
-
-    return vectors
-
-
 def clips(_folder, quick):
-    sounds, peer = simulated_clips(32 if quick else 128), plain_torchvision()
+    network()  # Before the peer imports torch, as it sets how torch's threads wait.
+    from benchmarks import crack_peer
+
+    sounds, stock = simulated_clips(32 if quick else 64), crack_peer.load_network(find_weights())
     auto, paper = (Recipe.at(RATE, crack.ClipSettings(), name) for name in ("auto", "paper"))
     ours, faithful, theirs = race(
         lambda: describe(sounds, auto, network()),
         lambda: describe(sounds, paper, network()),
-        lambda: peer(sounds),
+        lambda: crack_peer.vectors(sounds, stock),
         repeats=2,
     )
     for name, seconds, target in (("auto", ours, 5), ("paper", faithful, None)):
@@ -100,7 +80,7 @@ def fit(_folder, quick):
         ours, theirs = race(
             lambda evaluations=evaluations: ProbitGPClassifier(optimize=bool(evaluations)).fit(vectors, labels),
             lambda evaluations=evaluations: peer(evaluations),
-            repeats=2,
+            repeats=1,
         )
         detail = f"{ours:.2f} s against {theirs:.2f} s"
         report(f"Fitting {count} clips {work}, against GPy", theirs / ours, "×", at_least=2, detail=detail)
@@ -112,28 +92,55 @@ def trained(folder):
     return folder / "crack.model"
 
 
+def write_long(path, minutes):
+    """Stereo with an event a second. Simulating takes longer than judging, so one minute is repeated."""
+    times = crack_sounds.scatter(60, 1, 59, np.random.default_rng(3))
+    events = [crack_sounds.Event(time_s, ("tensile", "shear")[index % 2], 25) for index, time_s in enumerate(times)]
+    minute = [np.rint(32767 * block).astype(np.int16) for block in crack_sounds.record(events, 60, 3, channels=2)]
+    write_wav(path, minute * minutes, RATE, simulated=True)
+
+
 def hour(folder, quick):
     minutes = 2 if quick else 60
-    times = crack_sounds.scatter(60 * minutes, 1, 60 * minutes - 1, np.random.default_rng(3))
-    events = [crack_sounds.Event(time_s, ("tensile", "shear")[index % 2], 25) for index, time_s in enumerate(times)]
-    write_simulated(folder / "long.wav", events, 60 * minutes, 3, channels=2)
+    write_long(folder / "long.wav", minutes)
     command = [*ROCKSENSE, "crack", "predict", folder / "long.wav", "--model", trained(folder), "--json"]
     start = time.perf_counter()
     megabytes = peak_megabytes(command)
-    detail = f"{len(events):,} events in {time.perf_counter() - start:.0f} s"
+    detail = f"{60 * minutes:,} events in {time.perf_counter() - start:.0f} s"
     report(f"Memory to predict on {minutes} minutes of 192 kHz stereo", megabytes, "MB", at_most=1500, detail=detail)
     (folder / "long.wav").unlink()
 
 
+def seconds_of(command, **options):
+    start = time.perf_counter()
+    run(command, **options)
+    return time.perf_counter() - start
+
+
 def commands(folder, quick):
+    """Whole processes, each run once: they take seconds, and the files that they import are read already."""
+    model, minutes = trained(folder), 1 if quick else 3
+    write_long(folder / "long.wav", minutes)
+    peer = [sys.executable, "-m", "benchmarks.crack_peer"]
+    run([sys.executable, "-c", "import benchmarks.crack_peer"])
+    usual = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}  # That one is ours.
+    for command, source, size in (
+        ("train", "clips.csv", "96 clips"),
+        ("evaluate", "clips.csv", "96 clips"),
+        ("predict", "compression.wav", "the 20 s example"),
+        ("predict", "long.wav", f"{60 * minutes} s of stereo"),
+    ):
+        named = ["-o", folder / "again.model"] if command == "train" else ["--model", model]
+        ours = seconds_of([*ROCKSENSE, "crack", command, folder / source, *named, "--json"])
+        theirs = seconds_of([*peer, command, folder / source, folder / "peer.pickle", find_weights()], env=usual)
+        work = f"`crack {command}`, {size}, whole process, against torchvision and scikit-learn"
+        report(work, theirs / ours, "×", at_least=2, detail=f"{ours:.1f} s against {theirs:.1f} s")
+
+
+def calls(folder, quick):
     model = trained(folder)
-    library, command = race(
-        lambda: crack.predict(folder / "compression.wav", model),
-        lambda: run([*ROCKSENSE, "crack", "predict", folder / "compression.wav", "--model", model, "--json"]),
-        repeats=1 if quick else 3,
-    )
+    [library] = race(lambda: crack.predict(folder / "compression.wav", model), repeats=1 if quick else 3)
     report("Predicting on the example test, library", library, "s")
-    report("Predicting on the example test, whole command", command, "s", detail="mostly importing torchvision")
     with local.embedded(folder) as server, server.client() as api:
         model_id = api.request("POST", "/v1/models", params={"name": "bench"}, content=model.read_bytes()).json()["id"]
         clip = {"samples": simulated_clips(1)[0].tolist(), "sample_rate_hz": RATE, "model_id": model_id}
@@ -168,8 +175,32 @@ def accuracy(_folder, _quick):
         least = max(0.95, round(np.mean(scores), 3))
 
 
+def stages(_folder, quick):
+    """Made-up curves of 1,000 readings whose stages are known, by how the stiffness changes."""
+    share = np.linspace(0, 1, 1000)
+
+    def stiffness(shape, ends):
+        if shape == "steps":
+            return np.array([0.4, 1, 0.6, 0.2])[np.searchsorted(ends, share)]
+        closed = np.minimum(share / ends[0], 1)
+        toes = {"even": 0.2 + 0.8 * closed, "eased": np.sin(np.pi / 2 * closed), "root": np.sqrt(closed)}
+        return toes[shape] * np.interp(share, [*ends[1:], 1], [1, 0.7, 0.1])
+
+    for noise in (0.003, 0.01):
+        random, errors = np.random.default_rng(4), []
+        for shape in ("steps", "even", "eased", "root") * (2 if quick else 10):
+            ends = random.uniform((0.1, 0.45, 0.75), (0.3, 0.65, 0.92))
+            load = np.cumsum(stiffness(shape, ends))
+            found = find_stage_ends(share, load / load[-1] + random.normal(0, noise, len(load)), share)
+            errors.append(100 * np.abs(found - ends).max())
+        detail = (
+            f"all three within 3 % on {np.mean(np.array(errors) <= 3):.0%} of curves; median {np.median(errors):.1f} %"
+        )
+        report(f"Worst end of a stage, at {noise:.1%} noise", max(errors), "%", at_most=3, detail=detail)
+
+
 def main():
-    parts = {part.__name__: part for part in (clips, fit, hour, commands, accuracy)}
+    parts = {part.__name__: part for part in (clips, fit, hour, commands, calls, accuracy, stages)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--quick", action="store_true")
