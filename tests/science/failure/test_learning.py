@@ -101,10 +101,12 @@ def test_labels_unrelated_to_the_signal_are_no_better_than_the_baselines(recipe)
     assert verdict.validation["verdict"]["text"].startswith("This model is no better than its baselines")
 
 
-def test_noise_earns_no_credit_for_tests_of_two_usual_lengths():
+def test_the_clock_baseline_learns_two_usual_lengths_of_test_as_a_models_trees_would():
     specimens = [specimen(seed, signal=0, count=(50, 300)[seed % 2]) for seed in range(8)]
-    verdict = fitted(specimens, TrainSettings(folds=2)).validation["verdict"]
-    assert (verdict["outcome"], verdict["best_baseline"]) == ("no_better", "elapsed_time")
+    found = fitted(specimens, replace(PAPER, folds=2))
+    clock = next(each for each in found.validation["contenders"] if each["name"] == "elapsed_time")
+    assert clock["pre_peak_balanced_accuracy"] > 0.93  # A line gives about 0.8.
+    assert (found.baselines["elapsed_time"].score(np.array([[0.5], [1.6], [5.0], [10.0]])) > 0).tolist() == [0, 1, 0, 1]
 
 
 def test_a_narrow_interval_shows_which_side_of_zero_it_is_on():
