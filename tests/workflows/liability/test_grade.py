@@ -210,6 +210,17 @@ def test_json_in_blocks_is_the_same_as_dicts():
     assert json.loads(orjson.dumps(liability.grade_rows(rows, as_json=True))) == liability.grade_rows(rows)
 
 
+def test_json_of_rows_with_unlike_keys_and_far_off_values_is_the_same_as_dicts():
+    rows = [{**WEAK, "wet": 0, "id": "a\n"}, {**WEAK, "dt_ms": 1e9, "row": [1]}, WEAK]
+    result = liability.grade_rows(rows)
+    assert json.loads(orjson.dumps(liability.grade_rows(rows, as_json=True))) == result
+    assert [(row.get("id"), row.get("input_row")) for row in result["rows"]] == [
+        ("a\n", None),
+        (None, [1]),
+        (None, None),
+    ]
+
+
 def test_the_input_is_never_overwritten(cli, tmp_path):
     (table := tmp_path / "t.csv").write_bytes(content := (INPUTS / "bad-cells.csv").read_bytes())
     assert "overwrite" in cli("liability", "grade", table, "-o", table).err

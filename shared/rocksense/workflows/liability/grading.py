@@ -178,6 +178,14 @@ def _texts_of(rows: Sequence[Mapping[str, Any]], samples: Samples, wanted: str) 
     return pl.Series(name, [None if cell is None else str(cell).strip() or None for cell in cells], pl.String)
 
 
+def _passed_through(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    """The rows' other keys: as columns where all rows have the same, which is the usual and the quick case."""
+    names = rows[0] if rows else {}
+    if sum(map(len, rows)) == len(set().union(*rows)) * len(rows):
+        return {free_name(name, names): [row[name] for row in rows] for name in names if name not in INDICES}
+    return {"": Spread([{free_name(name, row): row[name] for name in row if name not in INDICES} for row in rows])}
+
+
 def grade_rows(
     rows: Sequence[Mapping[str, Any]],
     settings: GradeSettings | None = None,
@@ -200,12 +208,8 @@ def grade_rows(
     result, columns = grade_samples(samples, as_model(model), vote, settings)
     if rulings is not None and (name := settings.by or settings.key_column):
         _add_rulings(columns, _texts_of(rows, samples, name).to_list(), rulings)
-    # Plain numbers under four keys, the usual request, leave nothing to pass through.
-    if not settings.by and not (plain and sum(map(len, rows)) == len(INDICES) * len(rows)):
-        graded = (rows[number - 1] for number in samples.rows.tolist())
-        columns[""] = Spread(
-            [{free_name(name, row): row[name] for name in row if name not in INDICES} for row in graded]
-        )
+    if not settings.by:
+        columns |= _passed_through(rows if plain else [rows[number - 1] for number in samples.rows.tolist()])
     result["rows"] = cast(Any, to_json(columns, len(samples.rows))) if as_json else as_rows(columns)
     return result
 
