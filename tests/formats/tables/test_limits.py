@@ -96,7 +96,7 @@ def test_overlapping_merges_are_refused(read, edited):
     ("name", "content"),
     [
         ("wide.csv", HEADER + ",x" * 3000 + "\n1,2,3,4\n"),
-        ("hollow.csv", HEADER + ",x" * 1900 + "\n1,2,3,4" + "\n" * 100_000),
+        ("hollow.csv", HEADER + ",x" * 200 + "\n1,2,3,4" + "\n" * 100_000),
         ("line.csv", HEADER + "\n1,2,3,4\n" + "1," * 600_000),
         ("keys.json", json.dumps([{f"k{row % 1900}": 1} for row in range(20_000)])),
     ],

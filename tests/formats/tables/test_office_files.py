@@ -107,6 +107,11 @@ def test_chinese_that_starts_late_in_a_long_file(read):
     assert table.text("sample")[-1] == "三号试样"
 
 
+def test_padding_and_a_summary_among_many_repeats(read):
+    table = read(HEADER + ROWS * 600 + "c ,38,6.4,7.1,21.5\nMean,41,6.1,6.65,20.25\n")
+    assert (table.texts["sample"][-1], [each["row"] for each in table.left_out]) == ("c", [1203])
+
+
 def test_an_encoding_can_be_given(read):
     content = f"{HEADER}Пласт,38,6.4,7.1,21.5\n".encode("cp1251")
     assert read(content, encoding="cp1251").text("sample")[0] == "Пласт"

@@ -76,21 +76,16 @@ def as_csv(rows):
 
 @given(rows=odd_rows)
 @example(rows=[["", "x", "x"]])
-def test_no_row_is_dropped_without_being_listed(read, rows):
-    table = read(as_csv([["sample", *KEYS], ["a", 38, 6.4, 7.1, 21.5], *rows]))
-    accounted = [*table.rows, *{each["row"] for each in table.errors}, *(each["row"] for each in table.left_out)]
-    filled = [number for number, row in enumerate(rows, 3) if "".join(row).replace("nan", "x").strip()]
-    assert sorted(accounted) == [2, *filled]
-
-
-@given(rows=odd_rows)
 @example(rows=[["", "", ""], ["", "", "5"]])
-def test_a_large_file_is_read_as_a_small_one_is(read, monkeypatch, rows):
+def test_no_row_is_dropped_unlisted_and_a_large_file_is_read_as_a_small_one(read, monkeypatch, rows):
     text = as_csv([["sample", *KEYS], *[["a", 38, 6.4, 7.1, 21.5]] * 4, *rows])
     small = read(text)
     with monkeypatch.context() as patch:
         patch.setattr("rocksense.formats.tables.text._HEAD_CHARACTERS", 80)
         large = read(text)
+    filled = [number for number, row in enumerate(rows, 6) if "".join(row).replace("nan", "x").strip()]
+    accounted = [*small.rows, *{each["row"] for each in small.errors}, *(each["row"] for each in small.left_out)]
+    assert sorted(accounted) == [2, 3, 4, 5, *filled]
     np.testing.assert_equal(large.numbers, small.numbers)
     assert (large.rows.tolist(), large.text("sample").to_list()) == (
         small.rows.tolist(),

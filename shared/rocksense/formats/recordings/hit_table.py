@@ -84,16 +84,16 @@ def find(grids: Sequence[Grid]) -> Header | None:
     return None
 
 
-def _single_spaced(block: bytes) -> bytes:
+def single_spaced(block: bytes) -> bytes:
     """Columns aligned with blanks, parted by one space each."""
     letters = np.frombuffer(b"\n" + (block.replace(b"\t", b" ") if b"\t" in block else block), np.uint8)
-    return np.compress((letters[1:] != ord(" ")) | (letters[:-1] > ord(" ")), letters[1:]).tobytes()
+    return bytes(letters[1:][(letters[1:] != ord(" ")) | (letters[:-1] > ord(" "))].data)
 
 
 def _parse(block: bytes, header: Header, wanted: Sequence[int]) -> pl.DataFrame:
     """A row a line: the wanted cells as numbers, whether it is blank, and whether it fails to fit the header."""
     width, spaced = len(header.cells), header.separator == SPACES
-    block = _single_spaced(block) if spaced else block.replace(b'"', b"").replace(header.separator.encode(), b"\x1f")
+    block = single_spaced(block) if spaced else block.replace(b'"', b"").replace(header.separator.encode(), b"\x1f")
     # A full first row tells polars the width, and keeps it from unpacking what looks compressed.
     separator = SPACES if spaced else "\x1f"
     content = separator.join("0" * (width + 1)).encode() + b"\n" + block

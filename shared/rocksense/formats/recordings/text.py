@@ -4,7 +4,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -153,26 +152,22 @@ def _frame(table: Floats, shape: _Shape) -> pl.DataFrame:
 
 
 def _quickly(block: bytes, shape: _Shape) -> pl.DataFrame | None:
-    """A block of regular rows, by a library's compiled parser; None for any other."""
-    with suppress(pl.exceptions.PolarsError, ValueError):
-        if shape.separator == SPACES and block.strip():
-            points = block.replace(b",", b".") if shape.decimal_comma else block
-            table = np.loadtxt(io.BytesIO(points), comments=None, ndmin=2, encoding="ascii")
-            return _frame(table, shape) if table.shape[1] == len(shape.used) else None
-        if (
-            shape.separator.isascii() and block[:1] in b'0123456789+-., ;\t\r\n"'
-        ):  # polars unpacks what looks compressed.
-            frame = pl.read_csv(
-                block,
-                has_header=False,
-                separator=shape.separator,
-                decimal_comma=shape.decimal_comma,
-                schema={str(position): pl.Float64 for position in range(shape.width)},
-            )
-            missing = frame.null_count().row(0)
-            if all(count == (0 if at in shape.used else len(frame)) for at, count in enumerate(missing)):
-                return frame[:, list(shape.used)]
-    return None
+    """A block of regular rows, by polars; None for any other."""
+    if shape.separator == SPACES:
+        block = hit_table.single_spaced(block).replace(b" \r", b"\r").replace(b" \n", b"\n")
+    # polars unpacks what looks compressed.
+    if not shape.separator.isascii() or block[:1] not in b'0123456789+-., ;\t\r\n"':
+        return None
+    schema = {str(position): pl.Float64 for position in range(shape.width)}
+    try:
+        frame = pl.read_csv(
+            block, has_header=False, separator=shape.separator, decimal_comma=shape.decimal_comma, schema=schema
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    missing = frame.null_count().row(0)
+    regular = all(count == (0 if at in shape.used else len(frame)) for at, count in enumerate(missing))
+    return frame[:, list(shape.used)] if regular else None
 
 
 def _table(source: Source, shape: _Shape) -> tuple[pl.DataFrame, list[str]]:
@@ -193,7 +188,7 @@ def _table(source: Source, shape: _Shape) -> tuple[pl.DataFrame, list[str]]:
             part = _frame(np.array(rows, np.float64).reshape(-1, len(shape.used)), shape)
             line_number += block.count(b"\n")
         else:
-            line_number += len(part) if shape.separator != SPACES else block.count(b"\n")
+            line_number += len(part)
         parts.append(part)
         at_most(MAX_UNPACKED_BYTES, size := size + 8 * part.height * part.width, "bytes of samples", source.name)
     notes = [

@@ -41,7 +41,8 @@ def tidy(frame: pl.DataFrame, textual: Sequence[str]) -> tuple[pl.DataFrame, set
     if not textual:
         return frame, set()
     # Seams, operators and labels repeat, and dropping the repeats is quicker than searching them.
-    few = {name for name in textual if frame[name].head(_SAMPLE_CELLS).n_unique() < _SAMPLE_CELLS // 10}
+    long = textual if len(frame) > _SAMPLE_CELLS else ()
+    few = {name for name in long if frame[name].head(_SAMPLE_CELLS).n_unique() < _SAMPLE_CELLS // 10}
     cells = (pl.col(name).unique() if name in few else pl.col(name) for name in textual)
     whole = frame.select(each.str.join("\x1f") for each in cells)
     ends = (pl.all().str.head(1) + pl.all().str.tail(1)).str.contains(r"\s")
