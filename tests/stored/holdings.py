@@ -33,3 +33,15 @@ def answers(model):
         return [share for row in rows for share in row["probabilities"].values()]
     result = getattr(rocksense, task).predict(model.with_name(f"{task}.wav"), model)
     return [each["probability"] for each in result["windows" if task == "failure" else "events"]]
+
+
+def mine_holdings(client):
+    (source,), (webhook,) = client.items("/v1/liability/sources"), client.items("/v1/webhooks")
+    lists = [f"liability/sources/{source['id']}/{name}" for name in ("batches", "results")]
+    lists.append(f"webhooks/{webhook['id']}/deliveries")
+    return {"source": source, "webhook": webhook} | {name: list(client.items(f"/v1/{name}")) for name in lists}
+
+
+def state_holdings(path, batch_id):
+    with rocksense.liability.open_state(path) as ledger:
+        return [row for page in ledger.pages(batch_id=batch_id) for row in page]

@@ -8,7 +8,7 @@ import pytest
 
 import rocksense
 from deploy import local
-from tests.stored.holdings import KEY, answers, holdings
+from tests.stored.holdings import KEY, answers, holdings, mine_holdings, state_holdings
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/expected.json"))
@@ -22,6 +22,8 @@ def within(now, then):
     """``now``, less any fields that replies have gained since."""
     if isinstance(then, dict) and isinstance(now, dict):
         return {name: within(now[name], value) for name, value in then.items() if name in now}
+    if isinstance(then, list) and isinstance(now, list):
+        return [within(*pair) for pair in zip(now, then, strict=True)]
     return now
 
 
@@ -39,6 +41,15 @@ def test_a_data_folder_and_a_backup_open_whole(release, kind, tmp_path, cli):
     then = expected(release)["server"]
     with local.embedded(tmp_path) as server, server.client(KEY) as client:
         assert all(then.values()) and within(holdings(client), then) == then
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_sources_batches_webhooks_and_a_state_file_open_whole(release, tmp_path):
+    folder, then = shutil.copytree(release / "mines", tmp_path / "mines"), expected(release / "mines")
+    batch_id = then.pop("batch_id")
+    with local.embedded(folder) as server, server.client(KEY) as client:
+        now = {"server": mine_holdings(client), "state": state_holdings(folder / "lab.state", batch_id)}
+    assert then["state"] and all(then["server"].values()) and within(now, then) == then
 
 
 @pytest.mark.parametrize(
