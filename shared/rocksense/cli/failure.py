@@ -1,8 +1,5 @@
 """``rocksense failure``."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,20 +29,8 @@ Specimens = Annotated[
 ]
 
 
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """Loading numba makes many lasting objects. Searching them for cycles, then and at exit, is a third of start-up."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 @app.command()
 @with_settings
-@without_collecting()
 def features(
     recording: RecordingFiles,
     settings: FeatureSettings,
@@ -82,7 +67,6 @@ def features(
 
 @app.command()
 @with_settings
-@without_collecting()
 def train(
     specimens: Specimens,
     output: ModelOut,
@@ -110,7 +94,6 @@ def train(
 
 @app.command()
 @with_settings
-@without_collecting()
 def evaluate(
     specimens: Specimens,
     model: ModelIn,
@@ -135,7 +118,6 @@ def evaluate(
 
 @app.command()
 @with_settings
-@without_collecting()
 def predict(
     recording: RecordingFiles,
     model: ModelIn,

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from rocksense.cli.failure import without_collecting
 from rocksense.cli.options import AsJson, Export, Figures, RecordingFiles, with_settings
 from rocksense.cli.output import deliver, print_table, say, showing_progress
 from rocksense.formats.recordings.options import RecordingOptions
@@ -45,7 +44,6 @@ def _show(result: "HitList") -> None:
 
 @app.command()
 @with_settings
-@without_collecting()
 def hits(
     recording: RecordingFiles,
     settings: HitSettings,

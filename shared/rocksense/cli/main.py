@@ -33,11 +33,15 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Failure probability, bursting liability and crack type, for rock-mechanics labs and coal mines."""
+    # Imports make a great many objects and next to no garbage. A server's garbage holds buffers, and must go soon.
+    if context.invoked_subcommand not in ("serve", "demo", "service", "worker"):
+        gc.set_threshold(50_000)
 
 
 def main() -> None:

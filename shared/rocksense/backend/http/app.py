@@ -1,5 +1,6 @@
 """Putting services' routes into an application, and serving it."""
 
+import gc
 import socket
 from collections.abc import Sequence
 
@@ -31,6 +32,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def http_server(app: FastAPI) -> uvicorn.Server:
+    gc.freeze()  # What is loaded by now lasts. Searching it for cycles again would hold up a request now and then.
     # Idle connections outlast the clients' own limit, so that none is closed just as it is used again.
     config = uvicorn.Config(
         app, log_config=None, access_log=False, ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=5
