@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from sqlalchemy import select
 from typing_extensions import TypedDict
 
-from rocksense.backend.files import StoredFile, stored_file, stored_files, stored_recording
+from rocksense.backend.files import StoredFile, stored_files, stored_recording
 from rocksense.backend.http.routing import WithBackend, json_reply
 from rocksense.backend.jobs.run import JobRun, Suspension, job
 from rocksense.backend.runtime import Backend
@@ -22,6 +22,7 @@ from rocksense.formats.load_log import read_load_log
 from rocksense.formats.model_file import Arrays
 from rocksense.formats.recordings.options import RecordingOptions
 from rocksense.workflows import overview
+from rocksense.workflows.clocks import shares_clock
 from rocksense.workflows.inputs import InputSummary, RecordingInput, summarise
 
 router = APIRouter(prefix="/v1/specimens/{specimen_id}", tags=["Specimens"])
@@ -105,10 +106,9 @@ def describe_specimen_recording(specimen: WithSpecimen, backend: WithBackend) ->
 
 @router.get("/load", response_model=overview.LoadCourse)
 def get_specimen_load(specimen: WithSpecimen, backend: WithBackend) -> Response:
-    log = read_load_log(stored_file(backend, specimen.load_log.file_id), specimen.load_log.options)
-    return json_reply(
-        overview.load_course(log, inside_recording=specimen.load_log.file_id in specimen.recording.file_ids)
-    )
+    log_file, *recording = stored_files(backend, [specimen.load_log.file_id, *specimen.recording.file_ids])
+    log = read_load_log(log_file, specimen.load_log.options)
+    return json_reply(overview.load_course(log, shares_clock=shares_clock(log, log_file, recording)))
 
 
 @router.get("/overview")

@@ -164,12 +164,12 @@ def describe(recording: Recording) -> RecordingHeader:
     )
 
 
-def load_course(log: LoadLog, *, inside_recording: bool) -> LoadCourse:
+def load_course(log: LoadLog, *, shares_clock: bool) -> LoadCourse:
     kept = turning_points(log.load.values, _LOAD_POINTS)
     return LoadCourse(
         simulated=log.simulated,
         unit=log.load.unit,
-        shares_clock=inside_recording and log.clock == "recording",
+        shares_clock=shares_clock,
         time_s=log.time_s()[kept].tolist(),
         load=log.load.values[kept].tolist(),
         stress_state=stress_ratio(log.load.values)[kept].tolist(),
