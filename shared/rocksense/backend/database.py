@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -84,12 +84,33 @@ class Database:
         """A transaction that commits when its block ends. Keep it short: SQLite has one writer at a time."""
         return self._transaction(self._writer)
 
+    def glance(self, query: str) -> list[Any]:
+        """The rows of a fixed query, straight from the driver, at a tenth of a session's cost."""
+        with (
+            self._calling(),
+            closing(self.engine.raw_connection()) as connection,
+            closing(connection.cursor()) as cursor,
+        ):
+            cursor.execute(query)
+            return list(cursor.fetchall())
+
     @contextmanager
     def _transaction(self, engine: Engine) -> Iterator[Session]:
+        with self._calling(), Session(engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        driver = self.engine.dialect.loaded_dbapi
         try:
-            with Session(engine, expire_on_commit=False) as session, session.begin():
-                yield session
-        except (OperationalError, InterfaceError, PoolTimeoutError) as error:
+            yield
+        except (
+            OperationalError,
+            InterfaceError,
+            PoolTimeoutError,
+            driver.OperationalError,
+            driver.InterfaceError,
+        ) as error:
             raise UnavailableError("The database does not answer.") from error
 
     def migrate(self) -> None:

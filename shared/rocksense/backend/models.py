@@ -1,14 +1,11 @@
 """The model registry."""
 
-from contextlib import closing
 from functools import lru_cache
-
-from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from rocksense.backend.database import find, insert_missing
 from rocksense.backend.runtime import Backend
 from rocksense.backend.tables.core import ModelRow
-from rocksense.errors import InputError, UnavailableError
+from rocksense.errors import InputError
 from rocksense.formats.model_file import ModelFile, Task, read_model
 
 
@@ -35,15 +32,9 @@ def stored_model(backend: Backend, model_id: str, task: Task | None = None) -> M
 
 
 def default_model_id(backend: Backend, task: Task) -> str | None:
-    """Read afresh for every request that names no model, so from the driver itself: a session costs ten times more."""
-    engine = backend.database.engine
-    driver = engine.dialect.loaded_dbapi
-    try:
-        with closing(engine.raw_connection()) as connection, closing(connection.cursor()) as cursor:
-            cursor.execute("SELECT default_for, id FROM models WHERE default_for IS NOT NULL")
-            defaults: dict[str, str] = dict(cursor.fetchall())
-    except (driver.OperationalError, driver.InterfaceError, PoolTimeoutError) as error:
-        raise UnavailableError("The database does not answer.") from error
+    defaults: dict[str, str] = dict(
+        backend.database.glance("SELECT default_for, id FROM models WHERE default_for IS NOT NULL")
+    )
     return defaults.get(task)
 
 
