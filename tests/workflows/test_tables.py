@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rocksense.errors import InputError
-from rocksense.workflows.liability import grade_rows
+from rocksense.workflows.liability import GradeSettings, grade, grade_rows
 from rocksense.workflows.tables import preview
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -48,6 +48,14 @@ def test_a_bound_that_includes_a_limit_leaves_that_level_open():
     rows = [{"dt_ms": dt_ms, "wet": wet, "ke": 1, "rc_mpa": 3} for dt_ms, wet in ((">500", "<2"), ("≥500", "≤2"))]
     past, on = (row["levels"] for row in grade_rows(rows)["rows"])
     assert (past["dt_ms"], past["wet"], on["dt_ms"], on["wet"]) == ("none", "none", None, None)
+
+
+def test_a_group_keeps_a_bound_that_includes_a_limit(tmp_path):
+    rows = "a,>500,<2,1,3\nb,≥500,≤2,1,3\n"
+    (path := tmp_path / "table.csv").write_text("seam,dt_ms,wet,ke,rc_mpa\n" + rows, encoding="utf-8")
+    by = GradeSettings(by="seam")
+    found = [(row["bounds"], row["levels"]["dt_ms"], row["levels"]["wet"]) for row in grade(path, by)["rows"]]
+    assert found == [("dt_ms > 500; wet < 2", "none", "none"), ("dt_ms ≥ 500; wet ≤ 2", None, None)]
 
 
 def test_the_command(cli, tmp_path):

@@ -20,6 +20,9 @@ _NOTES = {
     ),
     "The vote is read from the table that was given.": "综合评判取自用户提供的判别表。",
     "Rows whose values suggest a wrong unit or swapped columns: #.": "数值疑似单位有误或列错位的行：{} 行。",
+    "Counted with a group whose name differs only in letter case or spacing: {}.": (
+        "以下名称与某组仅大小写或空格不同，已并入该组：{}。"
+    ),
     "See their warnings.": "详见各行的提示。",
     "Rows too far from this SVM's training rows for a grade: #.": "远离该 SVM 的训练数据而未定级的行：{} 行。",
     "The default model grades any.": "默认模型可对任何行定级。",

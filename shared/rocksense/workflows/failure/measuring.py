@@ -84,7 +84,7 @@ def _noise_thresholds(recording: Waveforms) -> list[float]:
     levels = []
     for samples in channels:
         size = min(256, samples.size)
-        noise = samples[: samples.size // size * size].reshape(-1, size).std(axis=1)
+        noise = samples[: samples.size // size * size].reshape(-1, size).std(axis=1, dtype=np.float64)
         levels.append(5 * float(np.quantile(noise[noise > 0], 0.25)) if (noise > 0).any() else 1.0)
     return levels
 

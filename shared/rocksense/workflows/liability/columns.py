@@ -176,16 +176,14 @@ def _blocks(columns: Columns, count: int, between: str) -> Iterator[list[str]]:
         yield texts
 
 
-def to_json(columns: Columns, count: int) -> orjson.Fragment:
-    """The rows as a JSON array. Writing it column by column takes under half the time that dicts would."""
-    blocks: list[bytes] = []
+def to_json(columns: Columns, count: int) -> list[orjson.Fragment]:
+    """What orjson writes as the rows' array. Going column by column takes under half the time that dicts would."""
+    blocks = []
     for texts in _blocks(columns, count, ","):
-        if not blocks:
-            texts[0] = "[" + texts[0]
-        if (len(blocks) + 1) * _BLOCK_ROWS >= count:
-            texts[-1] = "}]"
-        blocks.append("".join(texts).encode())
-    return orjson.Fragment(b"".join(blocks) or b"[]")
+        texts[-1] = "}"
+        text = "".join(texts)
+        blocks.append(orjson.Fragment(text if text.isascii() else text.encode()))  # Wide text takes twice the room.
+    return blocks
 
 
 def to_lines(columns: Columns, count: int) -> list[str]:

@@ -132,7 +132,8 @@ def _significant(value: float | None) -> float | None:
 
 
 def _as_range(bound: Bound) -> tuple[float, float]:
-    return bound["above"] or 0.0, bound["below"] or np.inf
+    above, below = bound["above"], bound["below"]
+    return float(np.nextafter(above, np.inf)) if above else 0.0, float(np.nextafter(below, 0)) if below else np.inf
 
 
 def indices(curve: SourceLike, shape: Shape | None = None, *, options: LoadLogOptions | None = None) -> CurveIndices:

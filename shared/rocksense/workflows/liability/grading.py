@@ -164,7 +164,7 @@ def grade_columnar(
     rulings: Rulings = None,
     as_json: bool = False,
 ) -> dict[str, Any]:
-    """As ``grade``, for large tables: ``rows`` is a polars data frame, or with ``as_json`` a fragment for orjson."""
+    """As ``grade``, for large tables: ``rows`` is a polars data frame, or with ``as_json`` fragments for orjson."""
     result, columns, _ = _grade_table(table, settings, model, options, standard, rulings)
     return {**result, "rows": to_json(columns, len(columns["row"])) if as_json else to_frame(columns)}
 
@@ -198,7 +198,7 @@ def grade_rows(
     """Grade mappings with the keys dt_ms, wet, ke and rc_mpa: numbers, None, or bounds such as ">500".
 
     Other keys pass through. ``rulings`` are shown where the settings name a key column or groups. With
-    ``as_json``, the result's rows are a fragment that only orjson can read.
+    ``as_json``, the result's rows are fragments that only orjson can read.
     """
     settings, plain = settings or _DEFAULTS, plain_samples(rows)
     samples = plain or from_records(rows)
@@ -208,7 +208,7 @@ def grade_rows(
     result, columns = grade_samples(samples, as_model(model), vote, settings)
     if rulings is not None and (name := settings.by or settings.key_column):
         _add_rulings(columns, _texts_of(rows, samples, name).to_list(), rulings)
-    if not settings.by:
+    if not (settings.by or (plain and max(map(len, rows)) == len(INDICES))):
         columns |= _passed_through(rows if plain else [rows[number - 1] for number in samples.rows.tolist()])
     result["rows"] = cast(Any, to_json(columns, len(samples.rows))) if as_json else as_rows(columns)
     return result

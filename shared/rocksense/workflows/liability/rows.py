@@ -101,9 +101,12 @@ def bound_text(key: str, low: float, high: float) -> str:
     """Such as "dt_ms > 500"; empty for a plain number, and where nothing is known."""
     if low == high or (low, high) == (0, np.inf):
         return ""
+    # An end that is left out lies one float off its round number.
+    from_low, to_high = (end == float(f"{end:.15g}") for end in (low, high))
     if high == np.inf:
-        return f"{key} > {low:.10g}"
-    return f"{low:.10g} < {key} < {high:.10g}" if low else f"{key} < {high:.10g}"
+        return f"{key} {'≥' if from_low else '>'} {low:.10g}"
+    upper = f"{key} {'≤' if to_high else '<'} {high:.10g}"
+    return f"{low:.10g} {'≤' if from_low else '<'} {upper}" if low else upper
 
 
 def _bounds(samples: Samples) -> Coded:

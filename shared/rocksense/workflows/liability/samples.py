@@ -121,9 +121,10 @@ def by_group(samples: Samples, groups: pl.Series) -> Samples:
     counts, bounded = total(given), total(low != high) > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         # Rounding keeps the mean of 4.9 and 5.1 on the limit of 5, and the nudge keeps that of ">500" past 500.
+        # "≥500" lies on 500 itself, and gets no nudge.
         least, most = (total(low) / counts).round(9), (total(high) / counts).round(9)
-        least = np.where(np.isposinf(most), np.nextafter(least, np.inf), least)
-        most = np.where(total(low == 0) * bounded > 0, np.nextafter(most, 0), most)
+        least = np.where(total((low > low.round(9)) & (high > low)) > 0, np.nextafter(least, np.inf), least)
+        most = np.where(total((high < high.round(9)) & (high > low)) > 0, np.nextafter(most, 0), most)
         deviations = np.sqrt(total((low - least[:, group]) ** 2) / (counts - 1)).round(9)
     deviations[bounded | (counts < 2)] = np.nan
     statistics: Columns = {

@@ -137,7 +137,8 @@ def _notes(rows: Labelled, methods: Sequence[Method], tuning: Tuning) -> list[st
     if len(rows.grades) > MAX_SVM_ROWS and set(methods) != {"monotone"}:
         raise LimitError(f"The SVMs train on up to {MAX_SVM_ROWS:,} rows, and here are {len(rows.grades):,}.")
     notes = [
-        f"Scores are held out: {tuning.repeats} shuffles of {tuning.folds} folds, with all tuning inside the folds."
+        f"Scores are held out: {tuning.repeats} shuffle{'s' * (tuning.repeats != 1)} of {tuning.folds} folds, with all "
+        "tuning inside the folds."
     ]
     notes += [SHARED_LIMITS] * ("monotone" in methods)
     notes += [SEARCH_FLATTERS] * (tuning.grid_search or bool({"apso-svm", "gwo-svm"} & set(methods)))
