@@ -78,6 +78,7 @@ def test_an_upload_resumes_after_a_reload(page, visit, web_api, tolerated, tmp_p
     visit("/jobs")
     expect(page.get_by_role("heading", name="Jobs")).to_be_visible()
     page.reload()
+    page.evaluate("Object.defineProperty(window, 'isSecureContext', { value: false })")  # Both ways hash alike.
     page.unroute("**/parts/1?*")
     parts = []
     page.route(
@@ -86,7 +87,7 @@ def test_an_upload_resumes_after_a_reload(page, visit, web_api, tolerated, tmp_p
     visit("/liability")
     page.get_by_label("A table of indices").set_input_files(path)
     expect(page.get_by_role("heading", name="large.bin")).to_be_visible()
-    assert parts == ["1"]
+    assert parts == ["1"] and not page.evaluate("isSecureContext")
     assert web_api.get(f"/v1/files/{hashlib.sha256(content).hexdigest()}")["bytes"] == len(content)
 
 

@@ -16,6 +16,7 @@ from rocksense.backend.tables.core import FileRow, JobFileRow, JobRow, UploadRow
 from rocksense.backend.trash import discard, empty_trash
 from rocksense.errors import ConflictError, InputError, LimitError
 
+#: The page hashes its parts before it asks, so its upload.ts has this size too.
 PART_BYTES = 16 * 2**20
 
 

@@ -1,2 +1,2 @@
 // Importing this module lazily, in place of the library, leaves the library's other hashes out of the build.
-export { createSHA256 } from "hash-wasm";
+export { sha256 } from "hash-wasm";

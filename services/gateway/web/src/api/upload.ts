@@ -5,37 +5,46 @@ export type UploadStage = "reading" | "sending" | "waiting" | "checking";
 type OnProgress = (stage: UploadStage, done: number) => void;
 
 const ONE_REQUEST_BYTES = 2 ** 22;
-const READ_BYTES = 2 ** 22;
+/** The server's own, which serves this page. */
+const PART_BYTES = 2 ** 24;
 const PARTS_AT_ONCE = 3;
 
-// crypto.subtle exists only under https, and cannot hash a file piece by piece.
-async function sha256(content: Blob, signal: AbortSignal, onProgress?: (done: number) => void) {
-  const hash = await (await import("@/api/sha256")).createSHA256();
-  for (let start = 0; start < content.size; start += READ_BYTES) {
-    signal.throwIfAborted();
-    onProgress?.(start / content.size);
-    hash.update(new Uint8Array(await content.slice(start, start + READ_BYTES).arrayBuffer()));
-  }
-  return hash.digest();
+async function sha256(content: Blob) {
+  const bytes = await content.arrayBuffer();
+  // The browser's own is several times quicker, but exists only under https and on localhost.
+  if (!isSecureContext) return (await import("@/api/sha256")).sha256(new Uint8Array(bytes));
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-async function sendInParts(file: File, id: string, signal: AbortSignal, onProgress: OnProgress) {
+const partOf = (file: File, number: number) => file.slice(number * PART_BYTES, (number + 1) * PART_BYTES);
+
+async function hashParts(file: File, signal: AbortSignal, onProgress: OnProgress) {
+  const hashes: string[] = [];
+  while (hashes.length * PART_BYTES < file.size) {
+    signal.throwIfAborted();
+    onProgress("reading", (hashes.length * PART_BYTES) / file.size);
+    hashes.push(await sha256(partOf(file, hashes.length)));
+  }
+  return hashes;
+}
+
+async function sendInParts(file: File, hashes: string[], signal: AbortSignal, onProgress: OnProgress) {
   // The key follows from the file, so dropping it again, even after a reload, finds the upload that was begun.
-  const header = { "Idempotency-Key": await sha256(new Blob([id, file.name]), signal) };
-  const upload = await body(
-    api.POST("/v1/uploads", { params: { header }, body: { name: file.name, bytes: file.size, sha256: id }, signal }),
-  );
+  const header = { "Idempotency-Key": await sha256(new Blob([...hashes, file.name])) };
+  const begin = () =>
+    body(api.POST("/v1/uploads", { params: { header }, body: { name: file.name, bytes: file.size }, signal }));
+  const upload = await begin();
   const path = { upload_id: upload.id };
-  const total = Math.ceil(file.size / upload.part_bytes);
+  const total = hashes.length;
   const missing = upload.file_id ? [] : [...upload.missing_parts];
   let sent = total - missing.length;
   onProgress("sending", sent / total);
 
   async function sendParts() {
     for (let number = missing.shift(); number !== undefined; number = missing.shift()) {
-      const part = file.slice(number * upload.part_bytes, (number + 1) * upload.part_bytes);
-      const params = { path: { ...path, number }, query: { sha256: await sha256(part, signal) } };
-      await api.PUT("/v1/uploads/{upload_id}/parts/{number}", { params, signal, ...binary(part) });
+      const params = { path: { ...path, number }, query: { sha256: hashes[number]! } };
+      await api.PUT("/v1/uploads/{upload_id}/parts/{number}", { params, signal, ...binary(partOf(file, number)) });
       onProgress("sending", ++sent / total);
     }
   }
@@ -53,7 +62,8 @@ async function sendInParts(file: File, id: string, signal: AbortSignal, onProgre
     if (job.status !== "succeeded")
       throw new ApiError(422, job.error?.code ?? job.status, job.error?.detail ?? job.status);
   }
-  return body(api.GET("/v1/files/{file_id}", { params: { path: { file_id: id } }, signal }));
+  const file_id = upload.file_id ?? (await begin()).file_id!;
+  return body(api.GET("/v1/files/{file_id}", { params: { path: { file_id } }, signal }));
 }
 
 /** Sends whatever the server lacks of a file. It waits out a lost connection, and carries on where it stopped. */
@@ -62,10 +72,10 @@ export async function uploadFile(
   onProgress: OnProgress = () => {},
   signal = new AbortController().signal,
 ): Promise<StoredFile> {
-  const id = file.size > ONE_REQUEST_BYTES && (await sha256(file, signal, (done) => onProgress("reading", done)));
+  const hashes = file.size > ONE_REQUEST_BYTES && (await hashParts(file, signal, onProgress));
   for (;;) {
     try {
-      if (id) return await sendInParts(file, id, signal, onProgress);
+      if (hashes) return await sendInParts(file, hashes, signal, onProgress);
       onProgress("sending", 0);
       return await body(api.POST("/v1/files", { params: { query: { name: file.name } }, signal, ...binary(file) }));
     } catch (error) {
