@@ -36,12 +36,14 @@ def start_up():
     report("`rocksense --help`, against starting Python with Typer", ours / bare, "×", at_most=3, detail=detail)
 
 
-def job_seconds(client, model, recording, repeats=2):
+def job_seconds(client, model, recording, repeats=3):
     """The best time from submitting a prediction to having its result, with nothing in the feature cache."""
     client.request("POST", "/v1/models", content=model.content)
     times = []
     for _ in range(repeats + 1):
-        file_id, start = client.upload(recording), time.perf_counter()
+        file_id = client.upload(recording)
+        os.sync()  # Writing the upload back to disk would take its share of the cores.
+        start = time.perf_counter()
         job = client.post("/v1/failure/predictions", {"recording": {"file_ids": [file_id]}, "model_id": model.id})
         client.request("GET", f"/v1/jobs/{job['id']}/result", params={"wait": 60})
         times.append(time.perf_counter() - start)
@@ -70,7 +72,7 @@ def workers(suite, seconds):
     confine(suite, cores[:2])
     two_confined = seconds()
     confine(suite, cores)
-    two = seconds()
+    two = two_confined if len(cores) == 2 else seconds()
     for work, slow, quick, target in (
         ("two one-core feature workers, against one", one, two, 1.7),
         ("two workers with all else on two cores, against one with all else on one", one_confined, two_confined, None),
