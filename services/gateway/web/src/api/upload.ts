@@ -9,7 +9,7 @@ const ONE_REQUEST_BYTES = 2 ** 22;
 const PART_BYTES = 2 ** 24;
 const PARTS_AT_ONCE = 3;
 
-async function sha256(content: Blob) {
+export async function sha256(content: Blob) {
   const bytes = await content.arrayBuffer();
   // The browser's own is several times quicker, but exists only under https and on localhost.
   if (!isSecureContext) return (await import("@/api/sha256")).sha256(new Uint8Array(bytes));

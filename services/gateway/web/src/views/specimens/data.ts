@@ -1,6 +1,7 @@
 import { useQueries, useQuery } from "@tanstack/react-query";
 import { api, ApiError, body, type Schemas } from "@/api/client";
 import { ofJob } from "@/api/jobs";
+import { sha256 } from "@/api/upload";
 import { useList, useWhole } from "@/api/queries";
 
 export type Specimen = Schemas["Specimen"];
@@ -48,8 +49,7 @@ export function useProposal(specimen: Specimen | undefined, enabled: boolean) {
     enabled: enabled && asked !== undefined,
     staleTime: "static",
     async queryFn({ signal }) {
-      const hash = await (await import("@/api/sha256")).createSHA256();
-      const header = { "Idempotency-Key": hash.update(JSON.stringify(asked)).digest() };
+      const header = { "Idempotency-Key": await sha256(new Blob([JSON.stringify(asked)])) };
       let job = await body(api.POST("/v1/failure/alignments", { params: { header }, body: { specimens: [asked!] } }));
       const params = ofJob(job.id);
       if (["cancelled", "failed"].includes(job.status))
