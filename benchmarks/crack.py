@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run
+from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run, seconds_of
 from deploy import local
 from rocksense import ProbitGPClassifier, crack
 from rocksense.formats.recordings.wav import write_wav
@@ -109,12 +109,6 @@ def hour(folder, quick):
     detail = f"{60 * minutes:,} events in {time.perf_counter() - start:.0f} s"
     report(f"Memory to predict on {minutes} minutes of 192 kHz stereo", megabytes, "MB", at_most=1500, detail=detail)
     (folder / "long.wav").unlink()
-
-
-def seconds_of(command, **options):
-    start = time.perf_counter()
-    run(command, **options)
-    return time.perf_counter() - start
 
 
 def commands(folder, quick):

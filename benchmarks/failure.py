@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run
+from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run, seconds_of
 from rocksense import failure, read_model
 from rocksense.formats.load_log import write_load_log
 from rocksense.formats.recordings.wav import write_wav
@@ -94,9 +94,7 @@ def training(folder, mfccs, seconds, quick):
         mfccs(path)
     theirs = time.perf_counter() - start
     for recipe, target in (("paper", None if quick else 1), ("auto", None)):
-        start = time.perf_counter()
-        run([*ROCKSENSE, "failure", "train", table, "--recipe", recipe, "-o", folder / "trained.model"])
-        mine = time.perf_counter() - start
+        mine = seconds_of([*ROCKSENSE, "failure", "train", table, "--recipe", recipe, "-o", folder / "trained.model"])
         work = f"`failure train --recipe {recipe}`, {seconds / 6:g} minutes, against librosa's MFCCs alone"
         report(work, theirs / mine, "×", at_least=target, detail=f"{mine:.3g} s against {theirs:.3g} s")
     for path in paths:

@@ -28,6 +28,12 @@ def run(command, **options):
     subprocess.run([str(part) for part in command], check=True, stdout=subprocess.DEVNULL, **options)
 
 
+def seconds_of(command, **options):
+    start = time.perf_counter()
+    run(command, **options)
+    return time.perf_counter() - start
+
+
 def peak_megabytes(command, **options):
     """The most resident memory that a command and its children held together, sampled every 10 ms."""
     peak = 0

@@ -14,7 +14,7 @@ import numpy as np
 import orjson
 import polars as pl
 
-from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run
+from benchmarks.harness import ROCKSENSE, peak_megabytes, race, report, run, seconds_of
 from deploy import local
 from deploy.processes import Process, answers, free_port
 from rocksense import liability
@@ -132,9 +132,8 @@ def tuning(_):
         at_least=0,
         detail=detail,
     )
-    start = time.perf_counter()
-    run([*ROCKSENSE, "liability", "compare"])
-    report("`liability compare` on the 95 rows, whole process", time.perf_counter() - start, "s", at_most=60)
+    seconds = seconds_of([*ROCKSENSE, "liability", "compare"])
+    report("`liability compare` on the 95 rows, whole process", seconds, "s", at_most=60)
 
 
 def curves(folder):
