@@ -1,7 +1,7 @@
 """The liability commands' results, as people read them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import Any
 
 from rocksense.cli.output import MAX_PRINTED_ROWS, print_table, say
@@ -55,8 +55,10 @@ def counts(result: Result) -> None:
             **result["counts"]
         )
     )
-    for left in islice(result.get("left_out", ()), 20):
-        say("Left out row {row} ({reason}): {text}".format(**left))
+    from rocksense.formats.tables.table import left_out_notes
+
+    for note in left_out_notes(result.get("left_out", ())):
+        say(note)
 
 
 def grades(result: Result) -> None:

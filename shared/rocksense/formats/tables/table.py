@@ -1,5 +1,6 @@
 """A table as it was understood."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,11 @@ class LeftOut(TypedDict):
     row: int
     reason: str
     text: str
+
+
+def left_out_notes(rows: Sequence[LeftOut]) -> list[str]:
+    """A sentence for each of the first twenty."""
+    return ["Left out row {row} ({reason}): {text}".format(**each) for each in rows[:20]]
 
 
 class ColumnReading(TypedDict):

@@ -208,6 +208,7 @@ def grade_rows(
     result, columns = grade_samples(samples, as_model(model), vote, settings)
     if rulings is not None and (name := settings.by or settings.key_column):
         _add_rulings(columns, _texts_of(rows, samples, name).to_list(), rulings)
+    # Plain numbers under four keys, the usual request, leave nothing to pass through.
     if not (settings.by or (plain and max(map(len, rows)) == len(INDICES))):
         columns |= _passed_through(rows if plain else [rows[number - 1] for number in samples.rows.tolist()])
     result["rows"] = cast(Any, to_json(columns, len(samples.rows))) if as_json else as_rows(columns)

@@ -9,6 +9,7 @@ from rocksense.errors import InputError, LimitError
 from rocksense.formats.source import Source, SourceLike, as_source
 from rocksense.formats.tables import INDICES as INDEX_TABLE
 from rocksense.formats.tables import Layout, RowError, TableOptions, read_table
+from rocksense.formats.tables.table import left_out_notes
 from rocksense.science.liability.standard import GRADES, INDICES, UNKNOWN, Codes, Floats
 from rocksense.workflows.liability.model import PUBLISHED_ROWS
 from rocksense.workflows.liability.samples import from_table
@@ -72,7 +73,7 @@ def _read(table: SourceLike, labels: Labels, options: TableOptions | None) -> La
     ]
     errors = sorted(read.errors + errors, key=itemgetter("row"))
     origins = np.array([np.zeros_like(read.rows), read.rows])[:, known]
-    notes = read.notes + ["Left out row {row} ({reason}): {text}".format(**each) for each in read.left_out[:20]]
+    notes = read.notes + left_out_notes(read.left_out)
     return Labelled(from_table(read).low[:, known], grades[known], origins, [source], errors, notes, read.simulated)
 
 
